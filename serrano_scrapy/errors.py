@@ -1,0 +1,39 @@
+"""The errors that users see, and the wording that they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SourceError(Exception):
+    """A fault in a file that a user wrote. Prints as ``FILE:LINE: cause``."""
+
+    def __init__(self, cause: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause, self.file, self.line = cause, file, line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class ScriptError(SourceError):
+    """A BODED script is wrong."""
+
+
+class WrapperError(SourceError):
+    """A Serrano wrapper is wrong, or its wait or action failed."""
+
+
+class PageError(Exception):
+    """A page cannot be loaded, read or acted on. It fails one branch."""
+
+
+class SetupError(Exception):
+    """The crawl cannot go on as it is set up: a setting, an argument, the browser or the job."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """Says that `name` is no `kind`, and names the nearest one that is."""
+    by_lower = {each.lower(): each for each in valid}
+    nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0)
+    return f"unknown {kind} {name!r}" + (f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else "")
