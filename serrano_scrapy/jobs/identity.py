@@ -1,0 +1,37 @@
+"""Tells whether a stored job is the one that is being run, without storing what it was run with."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+
+from serrano_scrapy.errors import SetupError
+
+
+def _digest(salt: str, label: str, value: str) -> str:
+    # Slow, because an argument may be a password: about 5 ms.
+    secret = json.dumps([label, value]).encode()
+    return hashlib.scrypt(secret, salt=bytes.fromhex(salt), n=2**11, r=8, p=1, dklen=32).hex()
+
+
+def fingerprint(identity: Mapping[str, str]) -> str:
+    salt = os.urandom(16).hex()
+    hashes = {label: _digest(salt, label, value) for label, value in identity.items()}
+    return json.dumps({"salt": salt, "hashes": hashes})
+
+
+def check_identity(stored: str, identity: Mapping[str, str], job: str, remedy: str) -> None:
+    """Raises SetupError unless `stored` is a fingerprint of `identity`."""
+    try:
+        parsed = json.loads(stored)
+        salt, hashes = bytes.fromhex(parsed["salt"]).hex(), dict(parsed["hashes"])
+    except (ValueError, KeyError, TypeError):
+        raise SetupError(f"{job} is damaged; {remedy}") from None
+    changes = [f"{label} was removed" for label in hashes if label not in identity]
+    for label, value in identity.items():
+        if label not in hashes:
+            changes.append(f"{label} was added")
+        elif hashes[label] != _digest(salt, label, value):
+            changes.append(f"{label} has changed")
+    if changes:
+        raise SetupError(f"{job} belongs to another crawl: {', '.join(sorted(changes))}. Undo that, or {remedy}")
