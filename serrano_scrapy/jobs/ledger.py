@@ -13,7 +13,7 @@ class Entry:
     state: bytes
     needs: tuple[str, ...] = ()  # keys of the blobs that must outlive it
     once: str | None = None  # it is dropped if another entry has claimed this key
-    groups: tuple[str, ...] = ()  # the serial turns that are open until it ends
+    groups: tuple[str, ...] = ()  # the serial turns that are open until it ends, outermost first
     after: str | None = None  # it is held back while this group has an entry that has not ended
 
 
@@ -47,6 +47,7 @@ class Receipt:
 class Ledger(Protocol):
     durable: bool  # it keeps items, and outlives the process
     shared: bool  # other workers add and take entries
+    uid: str  # once a shared job is open: tells it from any other, even of the same name
 
     async def open(self, identity: Mapping[str, str], seeds: Iterable[Entry]) -> None:
         """Starts the job from `seeds`, or joins or resumes it and puts its failed branches back.
@@ -63,7 +64,8 @@ class Ledger(Protocol):
     async def claim(self, key: str, entry_id: str) -> bool:
         """Whether `key` is this entry's: true for the first to ask, each time that it asks."""
 
-    async def blob(self, key: str) -> Blob: ...
+    async def blob(self, key: str) -> Blob:
+        """Raises PageError if it is not stored."""
 
     async def unfinished(self) -> int:
         """The number of entries that are waiting, held back or running, on any worker."""

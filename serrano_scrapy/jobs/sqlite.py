@@ -22,6 +22,7 @@ class SqliteLedger:
     """No method awaits inside a transaction, so each is atomic for the event loop too."""
 
     shared = False
+    uid = ""
     _db: sqlite3.Connection
     _turns: Turns
 
