@@ -1,0 +1,1 @@
+"""The one tree, and the selectors on it, that both languages use."""

@@ -1,0 +1,241 @@
+"""XPath 1.0 with BODED's additions, as docs describe them under Expressions."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+
+from lxml import etree
+
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.serialize import outer_html
+from serrano_scrapy.dom.text import squash, text_of
+from serrano_scrapy.dom.xpath_nodes import merge, to_variable
+from serrano_scrapy.dom.xpath_syntax import (
+    ANYWHERE,
+    HERE,
+    Call,
+    Expression,
+    Operation,
+    Path,
+    Step,
+    Variable,
+    XPathError,
+    parse,
+    parts_of,
+)
+from serrano_scrapy.dom.xpath_writer import CURRENT, Dialect, Written, is_page_constant, write
+
+__all__ = ["XPath", "XPathError", "compile_xpath", "value_of"]
+
+# libxml2 compares each node that it adds to a set with all before it, so it gets this many at a time.
+_BATCH = 128
+_MAX_DIALECTS = 64
+_START = "//"  # The nodes that the rest of a long path starts from, as a variable that no expression can name.
+
+
+class XPath:
+    """A checked expression. Get one from `compile_xpath`."""
+
+    def __init__(self, source: str) -> None:
+        expression = parse(source)
+        self.source = source
+        self.variables = frozenset(part.name for part in parts_of(expression) if isinstance(part, Variable))
+        self.functions = frozenset(part.name for part in parts_of(expression) if isinstance(part, Call))
+        self._query = _query(expression)
+
+    def __repr__(self) -> str:
+        return f"XPath({self.source!r})"
+
+    def __call__(
+        self, page: Page, node: Any = None, variables: Mapping[str, Any] | None = None, file: str | None = None
+    ) -> Any:
+        """A list of nodes, or a string, float or boolean. `node` is the FOREACH node, if there is one."""
+        values: dict[str, Any] = {"url()": page.url, "file()": file or ""} if self.functions else {}
+        paths = []
+        for name in self.variables:
+            if variables is None or name not in variables:
+                raise XPathError(f"${name} has no value in {self.source!r}")
+            values[name], path = to_variable(page, variables[name])
+            if path:
+                paths.append((name, path))
+        at_element = isinstance(getattr(node, "tag", None), str)
+        if at_element:
+            values[CURRENT] = [node]
+        elif node is not None:
+            values[CURRENT], path = to_variable(page, node if hasattr(node, "getparent") else [node])
+            paths.append((CURRENT, path))
+        dialect = Dialect(*_traits(page, self._query.counts_rows), node is not None, at_element, tuple(paths))
+        try:
+            return self._query.run(page, node if at_element else page.root, values, dialect)
+        except etree.XPathError as error:
+            cause = "a variable that holds no nodes is used as nodes" if str(error) == "Invalid type" else error
+            raise XPathError(f"cannot evaluate {self.source!r}: {cause}") from None
+
+
+@lru_cache(maxsize=1024)
+def compile_xpath(expression: str) -> XPath:
+    """Raises XPathError for bad syntax, an unknown function or a wrong number of arguments."""
+    return XPath(expression)
+
+
+def value_of(page: Page, node: Any, form: str | None = None) -> str:
+    """The text of a node; with the `form` "html" its markup; with "url" its link, made absolute."""
+    if isinstance(node, str):
+        if form == "url":
+            return page.absolute(node)
+        return str(node) if form == "html" or getattr(node, "is_attribute", False) else squash(node)
+    if form == "html":
+        return outer_html(node)
+    if form != "url":
+        return text_of(node)
+    for name in ("href", "src", "xlink_x3a_href"):
+        if (link := node.get(name)) is not None:
+            return page.absolute(link)
+    text = text_of(node) if page.is_xml else ""  # A sitemap's <loc> holds its link as text.
+    return text and page.absolute(text)
+
+
+def _traits(page: Page, counts_rows: bool) -> tuple[str, frozenset[str] | None, bool]:
+    """The first fields of the page's Dialect."""
+    memo = {} if page.memo is None else page.memo
+    key = (_traits, counts_rows)
+    if key not in memo:
+        prefixes = frozenset(page.prefixes.values()) if page.is_xml else None
+        memo[key] = (page.root.tag, prefixes, counts_rows and any(map(_is_split, page.root.iter("table"))))
+    return memo[key]
+
+
+def _is_split(table: Element) -> bool:
+    return len(list(table.iterchildren("tbody"))) + (next(table.iterchildren("tr"), None) is not None) > 1
+
+
+@lru_cache(maxsize=4096)
+def _query(expression: Expression) -> "_Query":
+    match expression:
+        case Call("string" | "normalize-space", (_,)):
+            return _Text(expression)
+        case Operation(("|", *_)):
+            return _Union(expression)
+        case Path(_, steps) if cut := _first_overlap(steps):
+            return _LongPath(expression, cut)
+    return _Query(expression)
+
+
+def _first_overlap(steps: tuple[Step, ...]) -> int:
+    """The position of the first step that may reach one node from several elements, or 0."""
+    for position in range(1, len(steps)):
+        overlaps = steps[position].axis not in ("child", "attribute", "self")
+        if overlaps and steps[position - 1].finds_elements and ANYWHERE in steps[:position]:
+            return position
+    return 0
+
+
+class _Query:
+    """An expression that libxml2 evaluates whole. Subclasses do in Python what it does slowly or not at all."""
+
+    def __init__(self, expression: Expression) -> None:
+        self.expression = expression
+        self._plans: dict[tuple[Dialect, bool], tuple[Written, Any, list[_Query]]] = {}
+        self._is_constant: dict[str, bool] = {}
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        paths = (part for part in parts_of(self.expression) if isinstance(part, Path))
+        return any(step.test == "tr" and step.predicates for path in paths for step in path.steps)
+
+    def run(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        if not dialect.in_foreach or page.memo is None:
+            return self.evaluate(page, context, values, dialect)
+        if dialect.root not in self._is_constant:
+            self._is_constant[dialect.root] = is_page_constant(self.expression, dialect)
+        if not self._is_constant[dialect.root]:
+            return self.evaluate(page, context, values, dialect)
+        if self not in page.memo:
+            page.memo[self] = self.evaluate(page, context, values, dialect)
+        result = page.memo[self]
+        return result.copy() if isinstance(result, list) else result
+
+    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        written, compiled, constants = self._plan(dialect, hoist=True)
+        arguments = {}
+        for number, constant in enumerate(constants):
+            value = constant.run(page, context, values, dialect)
+            if isinstance(value, list) and len(value) > 8 * _BATCH:  # Slower to pass than to find again.
+                written, compiled, _ = self._plan(dialect, hoist=False)
+                break
+            arguments[f"c{number}"] = to_variable(page, value)[0] if isinstance(value, str) else value
+        for number, name in enumerate(written.variables):
+            arguments[f"v{number}"] = values[name]
+        if written.calls_back:
+            compiled = etree.XPath(written.text, extensions=_callbacks(page, written, values, dialect), regexp=False)
+        result = compiled(context, **arguments)
+        return str(result) if isinstance(result, str) else result
+
+    def _plan(self, dialect: Dialect, hoist: bool) -> "tuple[Written, Any, list[_Query]]":
+        plan = self._plans.get((dialect, hoist))
+        if plan is None:
+            if len(self._plans) >= _MAX_DIALECTS:
+                self._plans.clear()
+            written = write(self.expression, dialect, hoist=hoist)
+            plan = written, etree.XPath(written.text, regexp=False), list(map(_query, written.constants))
+            self._plans[dialect, hoist] = plan
+        return plan
+
+
+def _callbacks(page: Page, written: Written, values: dict[str, Any], dialect: Dialect) -> Any:
+    def prefix(_: object, nodes: list[Element]) -> str:
+        return page.prefixes.get(nodes[0], "")
+
+    def rows(_: object, nodes: list[Any], number: float) -> list[Element]:
+        query = _query(Path(HERE, (written.row_steps[int(number)],)))
+        inner = dialect._replace(in_foreach=True, at_element=True)
+        scope = {CURRENT: [page.root], **values}
+        parents = (node for node in nodes if isinstance(getattr(node, "tag", None), str))
+        return [row for parent in parents for row in query.evaluate(page, parent, scope, inner)]
+
+    return {(None, "prefix"): prefix, (None, "rows"): rows}
+
+
+class _Text(_Query):
+    """``string(NODES)`` or ``normalize-space(NODES)`` as a whole expression, which follows BODED's text rule."""
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        self._argument = _query(call.arguments[0])
+        self._squashes = call.name == "normalize-space"
+
+    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        nodes = self._argument.evaluate(page, context, values, dialect)
+        if not isinstance(nodes, list) or (nodes and isinstance(nodes[0], tuple)):
+            return super().evaluate(page, context, values, dialect)
+        text = value_of(page, nodes[0]) if nodes else ""
+        return squash(text) if self._squashes else text
+
+
+class _Union(_Query):
+    def __init__(self, union: Operation) -> None:
+        super().__init__(union)
+        self._branches = list(map(_query, union.operands))
+
+    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        groups = [branch.run(page, context, values, dialect) for branch in self._branches]
+        if all(isinstance(group, list) for group in groups) and sum(map(len, groups)) > _BATCH:
+            nodes = merge(page, groups)
+            if nodes is not None:
+                return nodes
+        return super().evaluate(page, context, values, dialect)
+
+
+class _LongPath(_Query):
+    """A path such as ``//TR//A``, whose later steps start from a batch of elements at a time."""
+
+    def __init__(self, path: Path, cut: int) -> None:
+        super().__init__(path)
+        self._head = _Query(Path(path.start, path.steps[:cut]))
+        self._rest = _query(Path(Variable(_START), path.steps[cut:]))
+
+    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        starts = self._head.run(page, context, values, dialect)
+        batches = (starts[first : first + _BATCH] for first in range(0, len(starts), _BATCH))
+        nodes = merge(page, [self._rest.evaluate(page, context, {**values, _START: each}, dialect) for each in batches])
+        return super().evaluate(page, context, values, dialect) if nodes is None else nodes
