@@ -1,0 +1,142 @@
+"""The ``rows`` BODEDLET: from the columns that VARs matched to one item for each record.
+
+Columns that match the same elements, such as a link's text and its URL, are one *field*.
+records.py finds the records from where the fields lie in the tree.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from serrano_scrapy.boded.outline import Record, merge, outline
+from serrano_scrapy.boded.records import find_records
+from serrano_scrapy.dom.tree import Element
+
+_PAGE_PARTS = frozenset({"html", "body", "main"})
+_PAGE_LABELS = frozenset({"head", "title", "caption", "nav"})
+_RECORD_LABELS = frozenset({"h2", "h3", "h4", "h5", "h6", "dt"})
+
+
+def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]:
+    """One item for each record. Its value in a column is None, the one value, or a list of several."""
+    owners = {name: [element for _, element in column] for name, column in columns.items() if column}
+    if not owners:
+        return []
+    if _are_in_step(list(owners.values())):
+        blank = dict.fromkeys(columns)
+        values = zip(*([value for value, _ in columns[name]] for name in owners), strict=True)
+        return [blank | dict(zip(owners, row, strict=True)) for row in values]
+    fields, field_of = _fields(owners)
+    records = find_records(outline(fields))
+    if len(records) == 1:
+        records = _unfold(records[0])
+    items: list[dict[str, Any]] = [{} for _ in records]
+    for name, column in columns.items():
+        by_element: dict[Element, list[Any]] = {}
+        for value, element in column:
+            by_element.setdefault(element, []).append(value)
+        field = field_of.get(name, 0)
+        for item, record in zip(items, records, strict=True):
+            found = [value for element in record.get(field, ()) for value in by_element.get(element, ())]
+            item[name] = found[0] if len(found) == 1 else found or None
+    return items
+
+
+def _are_in_step(columns: list[list[Element]]) -> bool:
+    """The common case: the n-th values of all columns, and no others, lie in one element."""
+    first, count = columns[0], len(columns[0])
+    if any(len(column) != count for column in columns):
+        return False
+    if count == 1 or all(column == first for column in columns):
+        return True
+    record = _common_ancestor([column[0] for column in columns])
+    if record is None:
+        return False
+    records: list[Any] = []
+    for column in columns:
+        level: list[Any] = column
+        while level[0] is not record:
+            level = [None if element is None else element.getparent() for element in level]
+        if records and level != records:
+            return False
+        records = level
+    return len(set(records)) == count and None not in records
+
+
+def _lineage(element: Element) -> list[Element]:
+    """The root, and so on down to `element`."""
+    return [element, *element.iterancestors()][::-1]
+
+
+def _common_ancestor(elements: Sequence[Element]) -> Element | None:
+    shared = [level[0] for level in zip(*map(_lineage, elements), strict=False) if len(set(level)) == 1]
+    return shared[-1] if shared else None
+
+
+def _fields(owners: dict[str, list[Element]]) -> tuple[dict[int, list[Element]], dict[str, int]]:
+    """The elements of each field, and each column's field. A field is a bit, so that a set of them is an int."""
+    members: dict[int, dict[Element, None]] = {}
+    field_of = {}
+    for name in sorted(owners, key=lambda name: -len(set(owners[name]))):
+        own = dict.fromkeys(owners[name])
+        # An attribute may be absent from a few of the elements whose text is a column.
+        same = (field for field, all_ in members.items() if own.keys() <= all_.keys() and 2 * len(own) > len(all_))
+        field_of[name] = next(same, 1 << len(members))
+        members.setdefault(field_of[name], own)
+    return {field: list(elements) for field, elements in members.items()}, field_of
+
+
+def _unfold(record: Record) -> list[Record]:
+    """Looks again at a page that seems to be one record. It may be a plain list, or parallel ones, under a title."""
+    lists = {field: elements for field, elements in record.items() if len(elements) > 1}
+    singles = {field: elements for field, elements in record.items() if len(elements) == 1}
+    ends = [element for elements in lists.values() for element in (elements[0], elements[-1])]
+    if not lists or not all(_labels_page(element, ends) for (element,) in singles.values()):
+        return [record]
+    counts = {len(elements) for elements in lists.values()}
+    if len(counts) == 1:
+        if len(lists) > 1 and _are_runs_of_siblings(list(lists.values())):
+            return [record]
+        rows = range(counts.pop())
+        return [singles | {field: [elements[row]] for field, elements in lists.items()} for row in rows]
+    # Lists of unequal length are parallel only if empty slots show where the gaps are.
+    slots = [_slots(field, elements) for field, elements in lists.items()]
+    if len(set(map(len, slots))) > 1 or len(slots[0]) < 2:
+        return [record]
+    filled = (merge(row) for row in zip(*slots, strict=True) if any(row))
+    return [singles | each for each in filled]
+
+
+def _labels_page(element: Element, listed: list[Element]) -> bool:
+    """Whether `element` stands outside the `listed` elements, rather than in one record with them."""
+    around = _common_ancestor([element, *listed])
+    if around is None:
+        return True
+    lineage = _lineage(element)
+    tags = {each.tag for each in lineage[lineage.index(around) + 1 :]}
+    is_apart = _common_ancestor(listed) is not around
+    if tags & _PAGE_LABELS:
+        return True
+    if "h1" in tags:
+        return around.tag in _PAGE_PARTS or (is_apart and around.tag not in ("article", "li", "tr"))
+    return around.tag in _PAGE_PARTS and is_apart and not tags & _RECORD_LABELS
+
+
+def _are_runs_of_siblings(lists: list[list[Element]]) -> bool:
+    """Whether the lists share a container below the page, as the tags and the authors of one card do."""
+    first, *others = (_common_ancestor([elements[0], elements[-1]]) for elements in lists)
+    return first is not None and first.tag not in _PAGE_PARTS and all(other is first for other in others)
+
+
+def _slots(field: int, elements: list[Element]) -> list[Record]:
+    """The values in each item of the list that holds `elements`, empty items included."""
+    container = _common_ancestor([elements[0], elements[-1]])
+    if container is None:
+        return []
+    depth = len(_lineage(container))
+    held: dict[Element, Record] = {}
+    for element in elements:
+        slot = _lineage(element)[: depth + 1][-1]
+        held.setdefault(slot, {field: []})[field].append(element)
+    tags = {slot.tag for slot in held}
+    slots = [held.get(child, {}) for child in container if child.tag in tags]
+    return slots if sum(map(bool, slots)) == len(held) else []
