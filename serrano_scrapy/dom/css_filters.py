@@ -4,11 +4,11 @@ Filters take the whole list because jQuery's ``:first`` and ``:eq()`` count over
 """
 
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import chain, pairwise
 
 from serrano_scrapy.dom.css_parser import Attribute, SelectorError, series
-from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.css_tree import next_element, previous_element, text_content
+from serrano_scrapy.dom.page import Element, Page
 
 Filter = Callable[[Page, Iterable[Element]], list[Element]]
 Test = Callable[[Page, Element], object]
@@ -79,6 +79,18 @@ def _is_checked(page: Page, element: Element) -> bool:
     return element.tag == "input" and _type(element) in ("checkbox", "radio") and page.checked(element)
 
 
+def _is_disabled(element: Element) -> bool:
+    """By HTML's rule. `Page.disabled` also heeds ``aria-disabled``, which CSS does not."""
+    if element.get("disabled") is not None:
+        return True
+    line = [element, *element.iterancestors()]
+    holder = "optgroup" if element.tag in ("option", "optgroup") else "fieldset"
+    return any(
+        parent.tag == holder and parent.get("disabled") is not None and child is not parent.find("legend")
+        for child, parent in pairwise(line)
+    )
+
+
 def _first_of_type(element: Element, from_end: bool) -> bool:
     return next(element.itersiblings(element.tag, preceding=not from_end), None) is None
 
@@ -102,8 +114,8 @@ STATES: dict[str, Test] = {
     "target": lambda page, e: e.get("id") == (page.url.partition("#")[2] or False),
     "checked": _is_checked,
     "selected": lambda page, e: e.tag == "option" and page.selected(e),
-    "disabled": lambda page, e: e.tag in _CAN_BE_DISABLED and page.disabled(e),
-    "enabled": lambda page, e: e.tag in _CAN_BE_DISABLED and not page.disabled(e),
+    "disabled": lambda page, e: e.tag in _CAN_BE_DISABLED and _is_disabled(e),
+    "enabled": lambda page, e: e.tag in _CAN_BE_DISABLED and not _is_disabled(e),
     "hidden": lambda page, e: page.hidden(e),
     "visible": lambda page, e: not page.hidden(e),
     "header": lambda page, e: e.tag in ("h1", "h2", "h3", "h4", "h5", "h6"),

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import cssselect
 from cssselect.parser import Token, parse_series, tokenize, unescape_ident
 
+from serrano_scrapy.dom.names import tree_name
+
 MAX_NESTING = 20
 MAX_TOKENS = 5000
 MAX_COMPOUNDS = 32
@@ -64,7 +66,7 @@ def parse(source: str) -> Group:
 def series(text: str) -> tuple[int, int]:
     """The a and b of ``an+b``."""
     try:
-        return parse_series(token for token in tokenize(text) if token.type not in ("S", "EOF"))
+        return parse_series([token for token in tokenize(text) if token.type not in ("S", "EOF")])
     except (ValueError, cssselect.SelectorError):
         raise SelectorError(f"expected a number or an+b, not {text!r}") from None
 
@@ -134,7 +136,7 @@ class _Parser:
 
     def compound(self, combinator: str, depth: int) -> Compound:
         start = self.at
-        tag = self.take().lower() if self.token.type == "IDENT" else self.accept("*") or "*"
+        tag = tree_name(self.take()) if self.token.type == "IDENT" else self.accept("*") or "*"
         tests: list[Attribute | Pseudo] = []
         while True:
             if self.token.type == "HASH":
@@ -159,7 +161,7 @@ class _Parser:
 
     def attribute(self) -> Attribute:
         self.skip_space()
-        name = self.name().lower()
+        name = tree_name(self.name())
         self.skip_space()
         if self.accept("]"):
             return Attribute(name)
