@@ -19,6 +19,7 @@ Run = list[Part]
 
 # Elements that are pieces of a record, however much alike they look.
 _PIECES = frozenset({"", "tr", "td", "th", "dt", "dd", "p", "span"})
+_RECORDS = frozenset({"tr", "li", "article"})
 
 
 def find_records(top: Part) -> list[Record]:
@@ -84,9 +85,10 @@ def _are_sparse_cards(runs: list[Run]) -> bool:
     period = len(set(roles))
     if roles == roles[:period] * (len(roles) // period):
         return False  # The cells of a grid, in strict turns.
-    has_cards = any(is_several(role) and count > 1 for role, count in Counter(roles).items())
-    if has_cards:
-        return not (run[0].heading() and not is_several(roles[0]))
+    if cards := {role for role, count in Counter(roles).items() if is_several(role) and count > 1}:
+        # Another role only at either end is a title or a footer.
+        has_headings = roles[0] not in cards and bool(run[0].heading())
+        return len(cards.union(roles[1:-1])) > 1 and not has_headings
     return len(runs) == 1 and len(list(groupby(roles))) > period
 
 
@@ -134,34 +136,52 @@ def _is_source(role: int, parts: Run, repeating: int, runs: list[Run]) -> bool:
         return True
     if not role & repeating:
         return False
-    # One field repeats. These are records that lack the others, unless the field is in unlike places of one record.
+    # One field repeats. These are records that lack the others, unless the field is in several places of one record.
+    field = role & repeating
     for run in runs:
-        holders = [part for part in run if part.fields & role & repeating]
-        for first, second in pairwise(holders):
-            if _place(first, role & repeating) == _place(second, role & repeating):
-                alike = look_of(first.element) == look_of(second.element)
-                if alike or len(runs) == 1 or first.tag in ("tr", "li", "article"):
-                    return True
+        for first, second in pairwise(part for part in run if part.fields & field):
+            if first.tag != second.tag or _depth(first, field) != _depth(second, field):
+                continue
+            is_alike = first.tag not in _PIECES and look_of(first.element) == look_of(second.element)
+            if is_alike or len(runs) == 1 or first.tag in _RECORDS:
+                return True
     return False
 
 
-def _place(part: Part, field: int) -> tuple[str, str]:
-    """The tags of `part` and of the first element of `field` in it."""
-    inner = part
-    while inner.children:
-        inner = next(child for child in inner.children if child.fields & field)
-    return part.tag, inner.element.tag
+def _depth(part: Part, field: int) -> int:
+    """How far below `part` the first element of `field` is."""
+    depth = 0
+    while part.children:
+        part = next(child for child in part.children if child.fields & field)
+        depth += bool(part.tag)
+    return depth
+
+
+def _loose(parts: Run) -> set[Part]:
+    """The single values among records, such as a comment's own before its replies, as opposed to sparse records."""
+    wholes = [part for part in parts if is_several(part.fields)]
+    tags = _RECORDS.intersection(part.tag for part in wholes)
+    suspects = [part for part in parts if not is_several(part.fields) and part.tag not in tags]
+    if not wholes or not suspects:
+        return set()
+    depths = {
+        (field, _depth(part, field))
+        for field in {suspect.fields for suspect in suspects}
+        for part in wholes
+        if part.fields & field
+    }
+    looks = {look_of(part.element) for part in wholes}
+    return {
+        part
+        for part in suspects
+        if (part.fields, _depth(part, part.fields)) not in depths and look_of(part.element) not in looks
+    }
 
 
 def _of_one_source(runs: list[Run]) -> list[list[Record]]:
-    """Each child is a record or holds some, but for loose values between them, such as a comment's before its replies."""
-    wholes = {part.tag for run in runs for part in run if is_several(part.fields)}
-    sparse = [part for run in runs for part in run if not is_several(part.fields)]
-    loose = {part for part in sparse if part.tag not in wholes}
-    if divs := [part for part in sparse if part.tag == "div" and part.tag in wholes]:
-        looks = {look_of(part.element) for run in runs for part in run if is_several(part.fields)}
-        loose.update(part for part in divs if look_of(part.element) not in looks)
-    if not loose or not wholes:
+    """Each child is a record or holds some, but for the loose values between them, which make records of their own."""
+    loose = _loose([part for run in runs for part in run])
+    if not loose:
         return [[record for part in run for record in part.records] for run in runs]
     grouped = [[(is_loose, list(parts)) for is_loose, parts in groupby(run, loose.__contains__)] for run in runs]
     for part in loose:
@@ -269,7 +289,7 @@ def _heads_sections(lead: Part, pieces: list[Run], found: list[list[Record]]) ->
     if 2 * sum(len(records) == 1 for records in found) < len(found):
         return True
     followers = [part for piece in pieces for part in piece if part.role != lead.role]
-    if any(len(part.records) > 1 or part.tag == "dt" for part in followers):
+    if any(len(part.records) > 1 or part.heading() for part in followers):
         return True
     spans_row = lead.tag == "tr" and len(lead.element.findall("*")) == 1
     return bool(lead.heading() or spans_row) and any(is_several(part.role) for part in followers)

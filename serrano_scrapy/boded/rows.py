@@ -13,6 +13,7 @@ from serrano_scrapy.dom.tree import Element
 
 _PAGE_PARTS = frozenset({"html", "body", "main"})
 _PAGE_LABELS = frozenset({"head", "title", "caption", "nav"})
+_CELLS = frozenset({"td", "p", "span"})  # Seldom records, even if they hold the other columns.
 _RECORD_LABELS = frozenset({"h2", "h3", "h4", "h5", "h6", "dt"})
 
 
@@ -21,10 +22,8 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
     owners = {name: [element for _, element in column] for name, column in columns.items() if column}
     if not owners:
         return []
-    if _are_in_step(list(owners.values())):
-        blank = dict.fromkeys(columns)
-        values = zip(*([value for value, _ in columns[name]] for name in owners), strict=True)
-        return [blank | dict(zip(owners, row, strict=True)) for row in values]
+    if plain := _plain_rows(columns, owners):
+        return plain
     fields, field_of = _fields(owners)
     records = find_records(outline(fields))
     if len(records) == 1:
@@ -41,25 +40,48 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
     return items
 
 
-def _are_in_step(columns: list[list[Element]]) -> bool:
-    """The common case: the n-th values of all columns, and no others, lie in one element."""
-    first, count = columns[0], len(columns[0])
-    if any(len(column) != count for column in columns):
-        return False
-    if count == 1 or all(column == first for column in columns):
-        return True
-    record = _common_ancestor([column[0] for column in columns])
-    if record is None:
-        return False
-    records: list[Any] = []
-    for column in columns:
-        level: list[Any] = column
-        while level[0] is not record:
-            level = [None if element is None else element.getparent() for element in level]
-        if records and level != records:
-            return False
-        records = level
-    return len(set(records)) == count and None not in records
+def _plain_rows(
+    columns: dict[str, list[tuple[Any, Element]]], owners: dict[str, list[Element]]
+) -> list[dict[str, Any]]:
+    """The common case, quickly: one column is in every record, and none is twice in any. Else no items."""
+    key = max(owners.values(), key=len)
+    if len(key) == 1 or all(elements == key for elements in owners.values()):
+        records: list[Any] = list(range(len(key)))
+        places: dict[str, list[Any]] = dict.fromkeys(owners, records)
+    else:
+        parent = _common_ancestor(key[:2])
+        depth = 0 if parent is None else len(_lineage(parent)) + 1
+        records = _lift(key, depth)
+        places = {name: records if elements is key else _lift(elements, depth) for name, elements in owners.items()}
+        if key[0].tag in _CELLS and records[0] is key[0]:
+            return []
+    items = {record: dict.fromkeys(columns) for record in records}
+    if len(items) < len(records) or None in items:
+        return []
+    # Without a second field, the values may be a list in one record instead.
+    has_pairs = any(len(elements) > 1 and elements[0] not in key for elements in owners.values())
+    for name, place in places.items():
+        if place is records or (len(set(place)) == len(place) and items.keys() >= set(place)):
+            for record, (value, _) in zip(place, columns[name], strict=True):
+                items[record][name] = value
+        elif len(place) == 1 and has_pairs and _is_outside(owners[name][0], records):
+            for item in items.values():
+                item[name] = columns[name][0][0]
+        else:
+            return []
+    return list(items.values())
+
+
+def _lift(elements: list[Element], depth: int) -> list[Any]:
+    """The ancestors at `depth`, if all `elements` are as deep as the first."""
+    level: list[Any] = elements
+    for _ in range(len(_lineage(elements[0])) - depth):
+        level = [None if element is None else element.getparent() for element in level]
+    return level
+
+
+def _is_outside(element: Element, records: list[Element]) -> bool:
+    return _common_ancestor([records[0], records[-1]]) not in _lineage(element)
 
 
 def _lineage(element: Element) -> list[Element]:

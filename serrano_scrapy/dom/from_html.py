@@ -34,12 +34,13 @@ _PLAIN_ATTRIBUTES = rf'(?: (?!xmlns=){_PLAIN_NAME}="[^"\t\n]*+")*+'
 # All that is XML already, then the next thing that is not.
 _TOKEN = re.compile(
     rf"((?:[^<]++|</(?!template>){_PLAIN_NAME}>|<(?!(?:{_SPECIAL})[ >]){_PLAIN_NAME}{_PLAIN_ATTRIBUTES}>)*+)"
-    rf"(?:(<(?:{'|'.join(sorted(VOID))}){_PLAIN_ATTRIBUTES})>|<!--(.*?)-->|<(\?[^>]*+)>|</([^>]++)>|<([^ >]++)([^>]*+)>|\Z)",
+    rf"(?:(<(?:{'|'.join(sorted(VOID))}){_PLAIN_ATTRIBUTES})>"
+    r"|<!--(.*?)-->|<(\?[^>]*+)>|</([^>]++)>|<([^ >]++)([^>]*+)>|\Z)",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r' (.[^=]*)="([^"]*)"', re.DOTALL)
 # In SVG and MathML these are ordinary elements, which the serialisation does not show.
-_FOREIGN_LOOKALIKE = f":is({','.join(sorted(RAW_TEXT))},template) > *"
+_FOREIGN_LOOKALIKE = f":is({','.join(sorted(RAW_TEXT))}) > *, :is(svg, math) template"
 _UNSAFE_IN_TEXT = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _UNSAFE_IN_VALUE = re.compile('[&<"\x00-\x1f\ufffe\uffff]')
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -138,23 +139,29 @@ def _write(nodes: Iterable[LexborNode], *, shadows: bool) -> str:
         if node is None:
             out.append(stack.pop()[1])
         elif node.is_text_node:
-            out.append(_UNSAFE_IN_TEXT.sub(_reference, node.text_content or ""))
+            out.append(_text(node))
         elif node.is_element_node:
             name = tree_name(node.tag or "")
-            if len(stack) > _BROWSER_DEPTH:  # Close the parent early, so that this becomes its sibling.
-                out.append(stack[-1][1])
-                stack[-1] = (stack[-1][0], "")
             attributes = {tree_name(key): value or "" for key, value in node.attributes.items()}
             pairs = [f' {key}="{_UNSAFE_IN_VALUE.sub(_reference, value)}"' for key, value in attributes.items()]
             out.append(f"<{name}{''.join(pairs)}>")
             if name == "template" and node.first_child is None:
                 out += [_template_content(content.html or "") for content in node.template_fragments()[:1]]
+            if len(stack) >= _BROWSER_DEPTH:
+                children = list(_siblings(node.first_child))
+                out += [_text(child) for child in children if child.is_text_node] + [f"</{name}>"]
+                stack.append((iter([child for child in children if not child.is_text_node]), ""))
+                continue
             hosts = shadows and (name in _SHADOW_HOSTS or "-" in name)
             stack.append((iter(_composed_children(node)) if hosts else _siblings(node.first_child), f"</{name}>"))
         else:
             markup = node.html or ""
             out.append(f"<!--{tree_comment(markup[4:-3] if node.is_comment_node else markup[1:-1])}-->")
     return "".join(out)
+
+
+def _text(node: LexborNode) -> str:
+    return _UNSAFE_IN_TEXT.sub(_reference, node.text_content or "")
 
 
 def _reference(character: re.Match[str]) -> str:

@@ -3,12 +3,14 @@
 import re
 
 from lxml import etree
+from w3lib.encoding import resolve_encoding
 
 from serrano_scrapy.dom.names import tree_name
 from serrano_scrapy.dom.tree import MAX_DEPTH, Element, check_size, check_tree
 from serrano_scrapy.errors import PageError
 
 _LEADING_SPACE = re.compile(rb"\A(?:\xef\xbb\xbf)?\s+(?=<[^\0])")
+_DECLARATION = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)[^>]*>""")
 _ENTITY = re.compile(rb"&(?!#|(?:amp|lt|gt|quot|apos);)")
 
 
@@ -28,7 +30,7 @@ class XmlReader(etree.XMLParser):
 def parse_xml(body: bytes) -> tuple[Element, dict[Element, str]]:
     """The root element, and the lower-case prefix of each element that had one."""
     check_size(len(body))
-    root, reader = _read(_LEADING_SPACE.sub(b"", body))
+    root, reader = _read(_in_unicode(_LEADING_SPACE.sub(b"", body)))
     check_tree(root, len(body))
     if root.getroottree().docinfo.internalDTD is not None:
         # lxml expands an entity when an attribute is read, so make each reference plain text first.
@@ -48,6 +50,19 @@ def parse_xml(body: bytes) -> tuple[Element, dict[Element, str]]:
                     element.set(key, value)
     etree.cleanup_namespaces(root)
     return root, prefixes
+
+
+def _in_unicode(body: bytes) -> bytes:
+    """Decodes by the browser's table of encodings, which differs from libxml2's."""
+    declaration = _DECLARATION.match(body)
+    codec = declaration and resolve_encoding(declaration[1].decode())
+    if not declaration or not codec:
+        return body
+    try:
+        # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        return body[declaration.end() :].decode("utf-8" if codec.startswith("utf") else codec, "replace").encode()
+    except (LookupError, UnicodeError):  # Python has codecs that are not for text.
+        return body
 
 
 def _read(body: bytes) -> tuple[Element, XmlReader]:

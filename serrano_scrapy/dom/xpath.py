@@ -1,4 +1,4 @@
-"""XPath 1.0 with BODED's additions, as docs describe them under Expressions."""
+"""XPath 1.0 with BODED's additions, evaluated by libxml2."""
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -114,6 +114,8 @@ def _query(expression: Expression) -> "_Query":
     match expression:
         case Call("string" | "normalize-space", (_,)):
             return _Text(expression)
+        case Call("count", (nodes,)) if isinstance(_query(nodes), _Union | _LongPath):
+            return _Count(expression)
         case Operation(("|", *_)):
             return _Union(expression)
         case Path(_, steps) if cut := _first_overlap(steps):
@@ -206,10 +208,19 @@ class _Text(_Query):
 
     def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
         nodes = self._argument.evaluate(page, context, values, dialect)
-        if not isinstance(nodes, list) or (nodes and isinstance(nodes[0], tuple)):
+        if not isinstance(nodes, list):
             return super().evaluate(page, context, values, dialect)
         text = value_of(page, nodes[0]) if nodes else ""
         return squash(text) if self._squashes else text
+
+
+class _Count(_Query):
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        self._nodes = _query(call.arguments[0])
+
+    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+        return float(len(self._nodes.run(page, context, values, dialect)))
 
 
 class _Union(_Query):

@@ -211,7 +211,7 @@ class _Writer:
         return self.variable(CURRENT)
 
     def test(self, step: Step) -> str:
-        if step.test == "processing-instruction()":
+        if step.test == "processing-instruction()" or step.axis == "namespace":
             return "node()[false()]"  # Those in the tree are not the page's.
         if step.test == "*" or step.test.endswith(")"):
             return step.test

@@ -1,0 +1,121 @@
+"""Describes an element as plain data, so that a replica finds it again or knows that it cannot.
+
+browser/page/locate.js reads these descriptions by the same rules.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any, TypeAlias
+
+from serrano_scrapy.dom.page import Element, Page
+
+Locator: TypeAlias = dict[str, Any]
+
+TEXT_LENGTH = 200
+TEXTLESS = {"script", "style", "noscript", "template", "textarea"}
+UNCOMPARED = re.compile("[^!-~\u00a1-\ud7ff]+")
+PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
+IDENTIFYING = re.compile(r"id|name|href|onclick|title|aria-label|data-[a-z0-9-]+")
+
+
+class Locators:
+    """The locators of one page. `volatile` is as `Page.digest` takes it."""
+
+    def __init__(self, page: Page, volatile: Collection[int] = ()) -> None:
+        self._page = page
+        self._changing = {page.elements[n] for n in volatile if n >= 0}
+        self._changing_within = {page.elements[-n - 1] for n in volatile if n < 0}
+        self._positions: dict[Element, dict[Element, int]] = {}
+        self._texts: dict[Element, str] = {}
+        self._likenesses: dict[str, Counter[str]] = {}
+
+    def of(self, element: Element) -> Locator:
+        likeness = self.likeness(element)
+        # Without a twin, the element may be taken wherever it turns up.
+        return likeness | {"path": self.path(element), "alike": self._twins(element.tag)[repr(likeness)] > 1}
+
+    def find(self, locator: Locator) -> Element | None:
+        def fits(element: Element) -> bool:
+            return all(locator[key] == value for key, value in self.likeness(element).items())
+
+        on_path = self.at(locator["path"])
+        if on_path is not None and fits(on_path):
+            return on_path
+        fitting = [] if locator["alike"] else list(filter(fits, self._page.root.iter(locator["tag"] or "*")))
+        return fitting[0] if len(fitting) == 1 else None
+
+    def at(self, path: list[int]) -> Element | None:
+        element = self._page.root
+        for index in path:
+            children = list(element.iterchildren("*"))
+            if index >= len(children):
+                return None
+            element = children[index]
+        return element
+
+    def path(self, element: Element) -> list[int]:
+        path = []
+        while (parent := element.getparent()) is not None:
+            if parent not in self._positions:
+                self._positions[parent] = {child: n for n, child in enumerate(parent.iterchildren("*"))}
+            path.append(self._positions[parent][element])
+            element = parent
+        return path[::-1]
+
+    def likeness(self, element: Element) -> Locator:
+        """What the element looks like, with the text of its record: twenty buttons may all read "Open"."""
+        tag = element.tag if PLAIN_TAG.fullmatch(element.tag) else ""
+        changing = element in self._changing or any(
+            each in self._changing_within for each in (element, *element.iterancestors()) if self._changing_within
+        )
+        attributes = {
+            str(name): UNCOMPARED.sub("", str(value))[:TEXT_LENGTH]
+            for name, value in element.items()
+            if IDENTIFYING.fullmatch(str(name)) and not changing
+        }
+        text, up, around = self._text(element), 0, ""
+        # What surrounds a frame changes as the frame is used.
+        for level, ancestor in enumerate(() if tag in ("iframe", "frame") else element.iterancestors(), 1):
+            if ancestor.tag in ("body", "html"):
+                break
+            if self._text(ancestor) != text:
+                up, around = level, self._text(ancestor)
+                break
+        return {"tag": tag, "attributes": attributes, "text": text, "up": up, "around": around}
+
+    def _twins(self, tag: str) -> Counter[str]:
+        if tag not in self._likenesses:
+            self._likenesses[tag] = Counter(repr(self.likeness(each)) for each in self._page.root.iter(tag))
+        return self._likenesses[tag]
+
+    def _text(self, element: Element) -> str:
+        if element not in self._texts:
+            text = ""
+            for piece in self._pieces(element):
+                text += UNCOMPARED.sub("", piece)
+                if len(text) >= TEXT_LENGTH:
+                    break
+            self._texts[element] = text[:TEXT_LENGTH]
+        return self._texts[element]
+
+    def _pieces(self, element: Element) -> Iterator[str]:
+        stack: list[Iterator[Element | str | None]] = [iter([element])]
+        while stack:
+            for part in stack[-1]:
+                if isinstance(part, str):
+                    yield part
+                elif part is not None and isinstance(part.tag, str) and part.tag not in TEXTLESS:
+                    stack.append(self._content(part))
+                    break
+            else:
+                stack.pop()
+
+    def _content(self, element: Element) -> Iterator[Element | str | None]:
+        if element in self._changing_within:
+            return
+        steady = element not in self._changing
+        yield element.text if steady else None
+        for child in element:
+            yield child
+            yield child.tail if steady else None
