@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 from serrano_scrapy.dom import css_filters as filters
 from serrano_scrapy.dom.css_filters import Filter
@@ -16,7 +17,7 @@ from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import unknown
 
-__all__ = ["Css", "SelectorError", "compile_css"]
+__all__ = ["Css", "Scopes", "SelectorError", "compile_css"]
 
 Search = Callable[[Page, Element | None], list[Element]]
 
@@ -43,11 +44,53 @@ class Css:
         """The matches in document order. With `within`, the whole selector must match inside it."""
         return self.search(page, within)
 
+    def search_each(self, page: Page, scopes: "Scopes") -> dict[Element, list[Element]] | None:
+        """The matches inside each scope that has any, found in one pass. None if they cannot be found so."""
+        if self.positional or any(steps[0].combinator in "+~" for steps in self._chains):
+            return None
+        parts = []
+        for first, *rest in self._chains:
+            starts = [scopes.top] if first.combinator == " " else scopes.elements
+            found = first.keep(page, first.reach(starts))
+            if rest:
+                found = list(chain.from_iterable(scopes.group(found).values()))
+            for step in rest:
+                found = step.keep(page, step.reach(found))
+            parts.append(found)
+        return scopes.group(parts[0] if len(parts) == 1 else in_order(chain.from_iterable(parts)))
+
     def filter(self, page: Page, elements: Iterable[Element]) -> list[Element]:
         """Those of the elements that match, in the order given. Positions count over them."""
         given = list(elements)
         kept = {element for steps in self._chains for element in _matching(page, steps, given)}
         return [element for element in given if element in kept]
+
+
+class Scopes:
+    """Elements in document order, to be searched together. `apart` is false if one is inside another."""
+
+    def __init__(self, elements: list[Element]) -> None:
+        self.elements = elements
+        parents = {parent for parent in map(Element.getparent, elements) if parent is not None}
+        above = until_seen([parent, *parent.iterancestors()] for parent in parents)
+        self._owners: dict[Element | None, Element | None] = dict.fromkeys([None, *above])
+        self.apart = bool(parents) and self._owners.keys().isdisjoint(elements)
+        self._owners.update(zip(elements, elements, strict=True))
+        self.top = next(iter(parents)) if len(parents) == 1 else elements[0].getroottree().getroot()
+
+    def group(self, found: Iterable[Element]) -> dict[Element, list[Element]]:
+        """The elements that are inside a scope, by scope."""
+        owners = self._owners
+        groups: dict[Element, list[Element]] = {}
+        for element in found:
+            node: Any = element.getparent()
+            while node not in owners:
+                node = node.getparent()
+            if (owner := owners[node]) in groups:
+                groups[owner].append(element)
+            elif owner is not None:
+                groups[owner] = [element]
+        return groups
 
 
 @lru_cache(maxsize=1024)
@@ -78,16 +121,17 @@ class _Step:
     def reach(self, starts: list[Element]) -> Iterable[Element]:
         """The elements of this step's tag that its combinator leads to, in document order."""
         tag, combinator = self.tag, self.combinator
+        if len(starts) == 1 and combinator == " ":
+            return starts[0].iterdescendants(tag)
         if combinator == " ":
-            found = chain.from_iterable([start.iterdescendants(tag) for start in starts])
-            return found if len(starts) == 1 else dict.fromkeys(found)
+            return dict.fromkeys(chain.from_iterable([start.iterdescendants(tag) for start in starts]))
         if combinator == ">":
             found = chain.from_iterable([start.iterchildren(tag) for start in starts])
         elif combinator == "+":
             found = chain(self.named(map(next_element, starts)))
         else:
             found = chain(until_seen(start.itersiblings(tag) for start in starts))
-        return found if len(starts) == 1 or len({start.getparent() for start in starts}) == 1 else in_order(found)
+        return found if len(starts) == 1 or len(set(map(Element.getparent, starts))) == 1 else in_order(found)
 
     def reach_from_document(self, page: Page) -> Iterable[Element]:
         if self.combinator == " ":

@@ -3,8 +3,9 @@
 Filters take the whole list because jQuery's ``:first`` and ``:eq()`` count over it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain, pairwise
+from typing import Any
 
 from serrano_scrapy.dom.css_parser import Attribute, SelectorError, series
 from serrano_scrapy.dom.css_tree import next_element, previous_element, text_content
@@ -21,12 +22,13 @@ _ANY_CASE = frozenset(
     valuetype vlink""".split()  # noqa: SIM905
 )
 _TO_SPACES = str.maketrans("\t\n\f\r", "    ")
+_SMALL_FAMILY = 16
 _CONTROLS = ("button", "input", "select", "textarea")
 _CAN_BE_DISABLED = (*_CONTROLS, "optgroup", "option", "fieldset")
 
 
 def has_word(text: str, word: str) -> bool:
-    return f" {word} " in f" {text if text.isprintable() else text.translate(_TO_SPACES)} "
+    return f" {word} " in f" {text} " or (not text.isprintable() and f" {word} " in f" {text.translate(_TO_SPACES)} ")
 
 
 _OPERATORS: dict[str, Callable[[str, str], bool]] = {
@@ -40,7 +42,8 @@ _OPERATORS: dict[str, Callable[[str, str], bool]] = {
 
 
 def attribute_filter(test: Attribute) -> Filter:
-    name, operator, value = test.name, test.operator, test.value
+    operator, value = test.operator, test.value
+    name: Any = test.name.encode()  # lxml would encode a string again for each element.
     if not operator:
         return lambda page, found: [e for e in found if e.get(name) is not None]
     if operator == "!=":
@@ -48,7 +51,7 @@ def attribute_filter(test: Attribute) -> Filter:
     if (not value and operator not in ("=", "|=")) or (operator == "~=" and " " in value):
         return lambda page, found: []
     holds = _OPERATORS[operator]
-    if test.flag == "i" or (not test.flag and name in _ANY_CASE):
+    if test.flag == "i" or (not test.flag and test.name in _ANY_CASE):
         lower = value.lower()
         return lambda page, found: [e for e in found if (v := e.get(name)) is not None and holds(v.lower(), lower)]
     # The two cheap tests settle nearly every element without a call.
@@ -152,18 +155,34 @@ def _nth(from_end: bool, of_type: bool) -> Callable[[str], Filter]:
         first = (b - 1) % a if a > 0 and b < 1 else b - 1
         part = slice(0) if first < 0 else slice(first, None, a) if a else slice(first, first + 1)
 
+        def chosen_beside(element: Element, parent: Element | None) -> list[Element]:
+            if parent is None:
+                return [element][part]
+            family = list(parent.iterchildren(element.tag)) if of_type else parent[:]
+            for node in family:
+                if type(node) is not Element:  # A comment.
+                    family = list(parent.iterchildren("*"))
+                    break
+            return (family[::-1] if from_end else family)[part]
+
         def keep(page: Page, found: Iterable[Element]) -> list[Element]:
-            # Each family is counted once, which keeps a long table linear.
-            families: dict[object, set[Element]] = {}
+            # A large family is counted only once, which keeps a long table linear.
+            large: dict[object, set[Element]] = {}
+            chosen: Collection[Element] = ()
             kept = []
+            last: object = ()
             for element in found:
                 parent = element.getparent()
                 key = (parent, element.tag) if of_type else parent
-                if parent is None or key not in families:
-                    tag = element.tag if of_type else "*"
-                    family = [element] if parent is None else list(parent.iterchildren(tag, reversed=from_end))
-                    families[key] = set(family[part])
-                if element in families[key]:
+                if key is not last or parent is None:
+                    last = key
+                    if key in large:
+                        chosen = large[key]
+                    else:
+                        chosen = chosen_beside(element, parent)
+                        if parent is not None and len(parent) > _SMALL_FAMILY:
+                            chosen = large[key] = set(chosen)
+                if element in chosen:
                     kept.append(element)
             return kept
 

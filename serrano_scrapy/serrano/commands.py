@@ -77,7 +77,10 @@ def _length(run: Run, value: Value) -> int:
 
 
 def _at(run: Run, items: Value, position: Value) -> Value:
-    items = strings.units(items) if type(items) is str else items if is_list(items) else ()
+    if type(items) is not list and type(items) is not values.Selection:
+        items = strings.units(items) if type(items) is str else ()
+    if type(position) is int:
+        return items[position] if -len(items) <= position < len(items) else UNDEFINED
     if type(position) is list:
         return [selections.item_at(items, each) for each in position]
     return selections.item_at(items, position)
@@ -100,7 +103,9 @@ def _replace_all(run: Run, text: Value, old: Value, new: Value) -> str:
 
 
 def _match(run: Run, text: Value, pattern: Value) -> Value:
-    return strings.match(run, text, pattern) if truthy(text) and (text := as_text(text)) else UNDEFINED
+    if type(text) is not str:
+        text = as_text(text) if truthy(text) else ""
+    return strings.match(run, text, pattern) if text else UNDEFINED
 
 
 def _on_text(signature: str, method: Callable[..., Value], summary: str) -> Command:
@@ -192,7 +197,7 @@ BUILT_IN = Commands(
         ),
         "attr": Command(
             "selection name",
-            lambda run, selection, name: elements.attr(run, as_selection(selection), name),
+            elements.attr,
             "The first element's attribute, as written.",
             maps=True,
         ),

@@ -1,7 +1,8 @@
 """Checks directives, and compiles them to Python functions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,19 +10,22 @@ from serrano_scrapy.dom.css import Css, SelectorError, compile_css
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
 from serrano_scrapy.errors import unknown
-from serrano_scrapy.serrano import selections
+from serrano_scrapy.serrano import selections, strings
+from serrano_scrapy.serrano.commands import BUILT_IN
 from serrano_scrapy.serrano.convert import from_python
 from serrano_scrapy.serrano.limits import MAX_DIRECTIVE_DEPTH, SMALL, Failure
 from serrano_scrapy.serrano.members import METHOD_NAMES, METHODS
-from serrano_scrapy.serrano.run import Directive, Run
+from serrano_scrapy.serrano.run import SIZED, Directive, Run
 from serrano_scrapy.serrano.signature import Command, Commands, Parameter
 from serrano_scrapy.serrano.source import Node
 from serrano_scrapy.serrano.templates import PLACEHOLDER, fill
 from serrano_scrapy.serrano.values import Selection, Value, selection_text
 
+Shape = Callable[[Sequence[Element]], Value]
+
 _HEAD = re.compile(r"(>?)([!$~=])(.+)", re.DOTALL).fullmatch
 _LAYOUT = re.compile(r":(?:hidden|visible)\b", re.IGNORECASE)
-_SHAPES: dict[str, Callable[[list[Element]], Value]] = {"$": Selection, "~": list, "=": selection_text}
+_SHAPES: dict[str, Shape] = {"$": Selection, "~": list, "=": selection_text}
 _A_DIRECTIVE = 'a directive such as ["=h1"] or ["!constant", 1]'
 
 
@@ -85,8 +89,7 @@ class Compiler:
         return self._directive(node)
 
     def selector(self, node: Node, text: str) -> Callable[[Run], Css]:
-        css = self._css(node, text)
-        return (lambda run: css) if css else lambda run: selections.as_css(fill(text, run.context))
+        return _css_getter(self._css(node, text), text)
 
     def _css(self, node: Node, text: str) -> Css | None:
         """Checks and notes a selector. None if it is a template, which can only be checked when run."""
@@ -126,8 +129,9 @@ class Compiler:
             steps.append(self._selector_step(part, name, bool(piped), _SHAPES[sign]))
         return steps
 
-    def _selector_step(self, node: Node, text: str, piped: bool, shape: Callable[[list[Element]], Value]) -> Directive:
-        css_of = self.selector(node, text)
+    def _selector_step(self, node: Node, text: str, piped: bool, shape: Shape) -> Directive:
+        fixed = self._css(node, text)
+        css_of = _css_getter(fixed, text)
 
         def inside(run: Run, within: Value, css: Css) -> Value:
             return shape(selections.search(run, within, css))
@@ -138,7 +142,9 @@ class Compiler:
             return run.charge_for(inside(run, value, css_of(run)))
 
         def step(run: Run, value: Value) -> Value:
-            result = shape(css_of(run).search(run.page, run.scope))
+            css, scope = fixed or css_of(run), run.scope
+            batch = None if run.batches is None else run.batches[css]
+            result = shape(css.search(run.page, scope) if batch is None or scope is None else batch.get(scope, ()))
             return result if len(result) <= SMALL else run.charge_for(result)
 
         return piped_step if piped else step
@@ -178,10 +184,18 @@ class Compiler:
             except XPathError as error:
                 raise node.error(str(error)) from None
         if kind != "data" and _is_directive(value):
-            return self._directive(node)
+            directive = self._directive(node)
+            return self._fixed_regexp(value) or directive
         if kind != "data" and isinstance(value, str) and not _is_fixed_text(value):
             return lambda run, _: run.charge_for(fill(value, run.context))
         return _Known(from_python(value))
+
+    def _fixed_regexp(self, step: list[Any]) -> _Known | None:
+        """A regular expression that is written out is made once. A bad one is left to fail when it runs."""
+        if step[0] == "!regexp" and self.commands["regexp"] is BUILT_IN["regexp"] and all(map(_is_fixed_text, step)):
+            with suppress(Failure):
+                return _Known(strings.regexp(*step[1:]))
+        return None
 
     def _method(self, name: Node, arguments: Node) -> None:
         if _is_directive(name.value) or (isinstance(name.value, str) and not _is_fixed_text(name.value)):
@@ -202,6 +216,10 @@ class Compiler:
         for each in arguments.items("an array")[: method.selectors]:
             if each.value and isinstance(each.value, str):
                 self._css(each, each.value)
+
+
+def _css_getter(css: Css | None, template: str) -> Callable[[Run], Css]:
+    return (lambda run: css) if css else lambda run: selections.as_css(fill(template, run.context))
 
 
 def _wrong_count(name: str, command: Command, piped: bool, given: int) -> str:
@@ -228,22 +246,31 @@ def _command_step(name: str, command: Command, piped: bool, arguments: list[Dire
     computed = [(at, each) for at, each in enumerate(arguments) if not isinstance(each, _Known)]
 
     def step(run: Run, value: Value) -> Value:
-        given = known
-        if computed:
-            given = known.copy()
-            for at, directive in computed:
-                given[at] = directive(run, run.input)
+        given = known.copy()
+        for at, directive in computed:
+            given[at] = directive(run, run.input)
         if piped:
-            given = [value, *given]
+            given.insert(0, value)
         try:
-            if maps and type(given[0]) is list:
-                return run.charge_for(run.each(function, *given))
-            result = function(run, *given)
-            if builds and type(result) in (str, list, Selection) and len(result) > SMALL:
-                run.charge_for(result)
-            return result
+            result = run.each(function, *given) if maps and type(given[0]) is list else function(run, *given)
+            return run.charge_for(result) if builds and type(result) in SIZED and len(result) > SMALL else result
         except Failure as failure:
             failure.command = failure.command or name
             raise
 
-    return step
+    if not piped or computed or len(known) > 1:
+        return step
+    argument = known[0] if known else None
+
+    # Nearly all steps are of this form, and a call that unpacks a list takes twice as long.
+    def short_step(run: Run, value: Value) -> Value:
+        if maps and type(value) is list:
+            return step(run, value)
+        try:
+            result = function(run, value, argument) if known else function(run, value)
+            return run.charge_for(result) if builds and type(result) in SIZED and len(result) > SMALL else result
+        except Failure as failure:
+            failure.command = failure.command or name
+            raise
+
+    return short_step

@@ -20,7 +20,7 @@ _TOO_DEEP = f"the value is nested over the limit of {MAX_NESTING} levels"
 
 
 def _number(number: float) -> float:
-    return int(number) if abs(number) <= 2**53 and number == int(number) else number
+    return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 
 
 def _json_leaf(value: Value) -> Value:
@@ -71,7 +71,17 @@ def _copy(run: Run, value: Value, leaf: Callable[[Value], Value], room: int) -> 
 
 
 def to_json(run: Run, value: Value) -> Value:
-    if (type(value) is str and len(value) <= SMALL) or type(value) is float or value is UNDEFINED:
+    kind = type(value)
+    if kind is float:
+        return _number(value) if math.isfinite(value) else None
+    if kind is list:
+        # The usual array is a few short texts.
+        for item in value:
+            if type(item) is not str or not item.isascii() or len(item) * len(value) >= SMALL or len(value) > SMALL:
+                break
+        else:
+            return value.copy()
+    elif kind in (int, bool) or value is UNDEFINED or (kind is str and len(value) <= SMALL):
         return _json_leaf(value)
     result, size = _copy(run, value, _json_leaf, MAX_OUTPUT - run.output)
     run.output += size

@@ -14,6 +14,7 @@ from serrano_scrapy.dom.serialize import inner_html, outer_html
 from serrano_scrapy.serrano import strings
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.run import Run
+from serrano_scrapy.serrano.selections import as_selection
 from serrano_scrapy.serrano.values import UNDEFINED, Selection, Value, as_double, number_text, to_number, to_string
 
 # jQuery gives the name of one of these attributes as its value.
@@ -33,11 +34,14 @@ def get_attribute(run: Run, element: Element, name: Value = UNDEFINED) -> str | 
     return element.get(tree_name(name)) if (name := to_string(name)) else None
 
 
-def attr(run: Run, selection: Selection, name: Value) -> Value:
-    value = get_attribute(run, selection[0], name) if selection else None
-    if value is None:
+def attr(run: Run, selection: Value, name: Value) -> Value:
+    if type(selection) is not Selection and type(selection) is not Element:
+        selection = as_selection(selection)
+    key = tree_name(name if type(name) is str else to_string(name))
+    if not key or (type(selection) is Selection and not selection):
         return UNDEFINED
-    return lower if (lower := to_string(name).lower()) in BOOLEAN_ATTRIBUTES else value
+    value = (selection[0] if type(selection) is Selection else selection).get(key)
+    return UNDEFINED if value is None else key if key in BOOLEAN_ATTRIBUTES else value
 
 
 def has_class(run: Run, selection: Selection, name: Value = UNDEFINED) -> bool:

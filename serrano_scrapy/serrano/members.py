@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano import changes, elements, numbers, selections, strings
 from serrano_scrapy.serrano.dates import Date
@@ -202,7 +203,9 @@ def _own_property(run: Run, value: Value, name: str) -> Value:
 
 def prop(run: Run, value: Value, name: Value, where: Value = UNDEFINED) -> Value:
     name = to_string(name)
-    if is_list(value) and (where == "inner" or name not in PROPERTIES[kind_of(value)]):
+    if is_list(value) and (where == "inner" or name not in PROPERTIES["array"]):
+        if name in elements.ELEMENT_PROPERTIES and set(map(type, value)) <= {Element}:
+            return run.each(elements.ELEMENT_PROPERTIES[name], value)
         return run.each(_own_property, value, name)
     return UNDEFINED if where == "inner" else _own_property(run, value, name)
 

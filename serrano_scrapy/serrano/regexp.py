@@ -28,10 +28,11 @@ class _Engine:
 
         self.context = quickjs.Context()
         self.context.set_memory_limit(REGEXP_BYTES)
+        self.seconds = 0.0
         self.error = quickjs.JSException
         build = self.context.eval(Path(__file__).with_name("regexp.js").read_text(encoding="utf-8"))
-        self.compiled: Callable[[str, str], Callable[..., str]] = lru_cache(maxsize=512)(
-            lambda source, flags: build(quote(source), quote(flags))
+        self.compiled: Callable[[str, str, str], Callable[..., str]] = lru_cache(maxsize=512)(
+            lambda operation, source, flags: build(operation, quote(source), quote(flags))
         )
 
 
@@ -56,19 +57,29 @@ class Searcher:
         if engine is None:
             engine = _engines.engine = _Engine()
         spent = self._pattern_seconds.get(pattern.source, 0.0)
-        if self.field_seconds >= REGEXP_SECONDS or spent >= REGEXP_SECONDS + _GRACE_IN_ALL:
-            raise _too_slow(pattern)
-        engine.context.set_time_limit(max(REGEXP_SECONDS - max(spent, self.field_seconds), _GRACE))
+        seconds = self._time_left(pattern, spent) if spent or self.field_seconds else REGEXP_SECONDS
+        if seconds != engine.seconds:
+            engine.seconds = seconds
+            engine.context.set_time_limit(seconds)
+        if type(argument) is str:
+            argument = quote(argument)
         start = perf_counter()
         try:
-            search = engine.compiled(pattern.source, pattern.flags)
-            return _decode(search(operation, quote(text), quote(argument) if type(argument) is str else argument))[0]
+            search = engine.compiled(operation, pattern.source, pattern.flags)
+            is_plain = text.isascii() and "\0" not in text
+            found = search(text, argument) if is_plain else search(quote(text), argument, True)
+            return found[1:].split("\xff") if found[0] == "\xff" else _decode(found)[0]
         except engine.error as error:
             raise _failure(pattern, str(error).partition("\n")[0]) from None
         finally:
             if (taken := perf_counter() - start) > _SLOW:
                 self.field_seconds += taken
                 self._pattern_seconds[pattern.source] = spent + taken
+
+    def _time_left(self, pattern: RegExp, spent: float) -> float:
+        if self.field_seconds >= REGEXP_SECONDS or spent >= REGEXP_SECONDS + _GRACE_IN_ALL:
+            raise _too_slow(pattern)
+        return max(REGEXP_SECONDS - max(spent, self.field_seconds), _GRACE)
 
 
 def _too_slow(pattern: RegExp) -> Failure:
@@ -91,5 +102,5 @@ def checked(source: str, flags: str = "") -> RegExp:
 
 @lru_cache(maxsize=1024)
 def _described(source: str, flags: str) -> tuple[str, str]:
-    source, flags = Searcher()("describe", RegExp(source, flags), "")
-    return source, flags
+    described = Searcher()("describe", RegExp(source, flags), "")
+    return described["source"], described["flags"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from serrano_scrapy.dom.css import Css, Scopes
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.serrano.limits import ITEM_SIZE, MAX_BUILT, MAX_INSERTED, SMALL, Failure
 from serrano_scrapy.serrano.live import Live
@@ -12,6 +13,7 @@ from serrano_scrapy.serrano.values import UNDEFINED, Selection, Value, is_list
 Context = Mapping[str, Any]
 # A compiled directive. Its second argument is what a piped first step gets.
 Directive = Callable[["Run", Value], Value]
+SIZED = frozenset((str, list, Selection))
 
 
 class Storage(dict[str, Value]):
@@ -41,6 +43,17 @@ def with_elements(value: Value, replace: Callable[[Element], Element], done: dic
     return done[id(value)]
 
 
+class Batches(dict[Css, dict[Element, list[Element]] | None]):
+    """Each selector's matches by record. They are found for all records when the first asks, on a fixed page."""
+
+    def __init__(self, page: Page, scopes: Scopes) -> None:
+        self._page, self._scopes = page, scopes
+
+    def __missing__(self, css: Css) -> dict[Element, list[Element]] | None:
+        self[css] = found = css.search_each(self._page, self._scopes)
+        return found
+
+
 class Run:
     def __init__(self, page: Page, context: Context | None, live: Live | None = None) -> None:
         self.page = page
@@ -53,6 +66,7 @@ class Run:
         # The current record's element, as the selectors and as the piped first steps take it.
         self.scope: Element | None = None
         self.input: Value = UNDEFINED
+        self.batches: Batches | None = None
         self.built = self.inserted = self.output = 0
 
     def page_of(self, element: Element) -> Page:
@@ -73,9 +87,9 @@ class Run:
             raise Failure(f"the record's values are over the limit of {MAX_BUILT:,} characters")
         self.built += size
 
-    def charge_for(self, value: Value, small: int = SMALL) -> Value:
+    def charge_for(self, value: Value) -> Value:
         size = len(value) if type(value) is str else len(value) * ITEM_SIZE if is_list(value) else 0
-        if size > small:
+        if size > SMALL:
             self.charge(size)
         return value
 
@@ -86,5 +100,10 @@ class Run:
 
     def each(self, function: Callable[..., Value], items: Any, *arguments: Value) -> list[Value]:
         """Maps a function over a list."""
-        charge_for = self.charge_for
-        return [charge_for(function(self, item, *arguments), ITEM_SIZE) for item in items]
+        results = []
+        for item in items:
+            result = function(self, item, *arguments) if arguments else function(self, item)
+            if type(result) in SIZED and len(result) > 1:
+                self.charge(len(result) if type(result) is str else len(result) * ITEM_SIZE)
+            results.append(result)
+        return results

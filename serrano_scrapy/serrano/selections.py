@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
 from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element, until_seen
@@ -15,6 +15,7 @@ from serrano_scrapy.serrano.values import (
     UNDEFINED,
     Selection,
     Value,
+    concat,
     describe,
     is_list,
     is_nothing,
@@ -172,39 +173,58 @@ def closest(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selectio
     return Selection(in_order(element for element in nearest if element is not None))
 
 
-def _siblings(selection: Selection) -> Iterable[Element]:
-    after = until_seen(element.itersiblings("*") for element in selection)
-    return after + until_seen(element.itersiblings("*", preceding=True) for element in selection)
+def _narrowed(run: Run, found: Iterable[Element | None], test: Value) -> list[Element]:
+    elements = [element for element in found if element is not None]
+    return matching(run, elements, test) if type(test) is str and test else elements
 
 
-def _traversal(
-    reach: Callable[[Selection], Iterable[Element | None]], backwards: bool = False
+def _step(reach: Callable[[Element], Iterable[Element | None]]) -> Callable[[Run, Selection, Value], Selection]:
+    """A move that cannot reach an element twice, whose results jQuery therefore does not sort."""
+    return lambda run, selection, test=UNDEFINED: Selection(
+        _narrowed(run, chain.from_iterable(map(reach, selection)), test)
+    )
+
+
+def _walk(
+    *axes: Callable[[Element], Iterable[Element]], backwards: bool = False
 ) -> Callable[[Run, Selection, Value], Selection]:
-    def traverse(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selection:
-        found = in_order(element for element in reach(selection) if element is not None)
-        # From one element jQuery filters nearest first, so that prevAll("h2:first") is the last heading.
-        if backwards and len(selection) == 1:
-            found.reverse()
-        if type(test) is str and test:
-            found = matching(run, found, test)
-        return Selection(found[::-1] if backwards and len(selection) > 1 else found)
+    def walk(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selection:
+        if type(test) is str and test and as_css(test).positional:
+            # jQuery counts before it sorts and drops repeats, so prevAll("h2:first") is the nearest heading.
+            found = concat([node for axis in axes for node in axis(element)] for element in selection)
+        else:
+            found = [node for axis in axes for node in until_seen(map(axis, selection))]
+        found = in_order(_narrowed(run, found, test))
+        return Selection(found[::-1] if backwards else found)
 
-    return traverse
+    return walk
 
 
-parent = _traversal(lambda selection: (element.getparent() for element in selection))
-parents = _traversal(lambda selection: until_seen(element.iterancestors() for element in selection), backwards=True)
-children = _traversal(lambda selection: chain.from_iterable(element.iterchildren("*") for element in selection))
-siblings = _traversal(_siblings)
-next_ = _traversal(lambda selection: map(next_element, selection))
-prev = _traversal(lambda selection: map(previous_element, selection))
-next_all = _traversal(lambda selection: until_seen(element.itersiblings("*") for element in selection))
-prev_all = _traversal(
-    lambda selection: until_seen(element.itersiblings("*", preceding=True) for element in selection), backwards=True
-)
+def _later(element: Element) -> Iterable[Element]:
+    return element.itersiblings("*")
+
+
+def _earlier(element: Element) -> Iterable[Element]:
+    return element.itersiblings("*", preceding=True)
+
+
+children = _step(lambda element: element.iterchildren("*"))
+next_ = _step(lambda element: [next_element(element)])
+prev = _step(lambda element: [previous_element(element)])
+parent = _walk(lambda element: islice(element.iterancestors(), 1))
+parents = _walk(Element.iterancestors, backwards=True)
+next_all = _walk(_later)
+prev_all = _walk(_earlier, backwards=True)
+
+
+def siblings(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selection:
+    if len(selection) > 1 and not (type(test) is str and test and as_css(test).positional):
+        return _walk(_earlier, _later)(run, selection, test)
+    return _walk(lambda element: reversed(list(_earlier(element))), _later)(run, selection, test)
 
 
 def next_until(run: Run, selection: Selection, stop: Value = UNDEFINED, test: Value = UNDEFINED) -> Selection:
     stop = _in_page(run, stop)
-    walks = [takewhile(lambda e: not matching(run, [e], stop), element.itersiblings("*")) for element in selection]
-    return _traversal(lambda _: until_seen(walks))(run, selection, test)
+    return _walk(lambda start: takewhile(lambda node: not matching(run, [node], stop), _later(start)))(
+        run, selection, test
+    )

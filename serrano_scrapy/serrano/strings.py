@@ -133,7 +133,7 @@ def regexp(source: Value, flags: Value = UNDEFINED) -> RegExp:
 
 
 def match(run: Run, text: str, pattern: Value = UNDEFINED) -> Value:
-    return _with_undefined(run.search("match", regexp(pattern), text))
+    return _with_undefined(run.search("match", pattern if type(pattern) is RegExp else regexp(pattern), text))
 
 
 def execute(run: Run, pattern: RegExp, text: Value = UNDEFINED) -> Value:

@@ -1,24 +1,26 @@
 """A compiled unit, and how it runs: waits and actions first, then one record for each match."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from serrano_scrapy.dom.css import Css
+from serrano_scrapy.dom.css import Css, Scopes
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.serrano.compiler import UsedSelector
 from serrano_scrapy.serrano.convert import to_json
-from serrano_scrapy.serrano.limits import Failure
+from serrano_scrapy.serrano.limits import SMALL, Failure
 from serrano_scrapy.serrano.live import Live
 from serrano_scrapy.serrano.private_page import PrivatePage, copier
-from serrano_scrapy.serrano.run import Context, Directive, Run, Storage, root_of, with_elements
+from serrano_scrapy.serrano.run import Batches, Context, Directive, Run, Storage, root_of, with_elements
 from serrano_scrapy.serrano.source import Node
 from serrano_scrapy.serrano.values import UNDEFINED, Selection, Value
 
 OnError = Callable[[WrapperError], None]
 # A RecursionError comes from arrays that a wrapper has nested without end.
 _FAILURES = (Failure, RecursionError)
+# With fewer records than this, a search inside each is quicker than one pass over the page.
+_BATCH_FROM = 8
 
 
 def _cause(failure: Exception) -> str:
@@ -56,14 +58,8 @@ class Field:
     node: Node
     directive: Directive
 
-    def evaluate(self, run: Run, on_error: OnError, is_output: bool) -> Value:
-        run.search.field_seconds = 0.0
-        try:
-            value = self.directive(run, run.input)
-            return to_json(run, value) if is_output else value
-        except _FAILURES as failure:
-            on_error(WrapperError(f"{self.name}: {_cause(failure)}", self.node.file, self.node.line))
-            return None if is_output else UNDEFINED
+    def error(self, cause: str) -> WrapperError:
+        return WrapperError(f"{self.name}: {cause}", self.node.file, self.node.line)
 
 
 Result = Field | dict[str, "Result"]
@@ -83,8 +79,7 @@ class Unit:
     script: tuple[Wait | Action, ...]
     each: tuple[Node, Callable[[Run], Css]] | None
     temps: tuple[Field, ...]
-    # None only in a named action that is not yet joined to a unit.
-    result: Result | None
+    result: Result
     # The required fields, each with the keys that lead to it in a record.
     checks: tuple[tuple[Field, tuple[str, ...]], ...]
     script_changes_page: bool
@@ -114,7 +109,12 @@ class Unit:
         self._perform(run, live)
         run.snapshots[run.page.root] = run.page
         used: set[Element] = set()
-        with_elements(run.storage, lambda element: used.add(root_of(element)) or element)  # type: ignore[func-returns-value]
+
+        def note(element: Element) -> Element:
+            used.add(root_of(element))
+            return element
+
+        with_elements(run.storage, note)
         return Storage(run.storage, {root: page for root, page in run.snapshots.items() if root in used})
 
     def records(
@@ -126,7 +126,7 @@ class Unit:
     ) -> list["Record"]:
         """The page's records, to be evaluated in order. Runs no waits or actions, and never changes the page."""
         run = _start(page, context, storage or {}, within, self.records_change_page)
-        return self._records(run)
+        return list(self._records(run))
 
     def scrape(
         self, page: Page, context: Context | None, storage: dict[str, Value], on_error: OnError, is_shared: bool
@@ -146,7 +146,7 @@ class Unit:
                 kind = "wait" if isinstance(step, Wait) else "action"
                 raise step.node.error(f"the {kind} failed: {_cause(failure)}") from None
 
-    def _records(self, run: Run) -> list["Record"]:
+    def _records(self, run: Run) -> Iterable["Record"]:
         storage = run.storage
         if not self.each:
             return [Record(self, run, storage, run.scope)]
@@ -159,7 +159,9 @@ class Unit:
         if self.required and not matches:
             cause = f"each: nothing matches {css.source!r}, and the unit requires {', '.join(self.required)}"
             raise WrapperError(cause, node.file, node.line)
-        return [Record(self, run, storage, element) for element in matches]
+        if len(matches) >= _BATCH_FROM and not self.records_change_page and (scopes := Scopes(matches)).apart:
+            run.batches = Batches(run.page, scopes)
+        return (Record(self, run, storage, element) for element in matches)
 
 
 def _start(
@@ -192,22 +194,37 @@ class Record:
         run.scope, run.input = element, UNDEFINED if element is None else element
         run.storage, run.built = self._storage.copy(), 0
         for temp in unit.temps:
-            value = temp.evaluate(run, on_error, False)
-            run.storage[temp.name] = value
-        record: Any = None if unit.result is None else _evaluate(unit.result, run, on_error)
+            run.search.field_seconds = 0.0
+            try:
+                run.storage[temp.name] = temp.directive(run, run.input)
+            except _FAILURES as failure:
+                on_error(temp.error(_cause(failure)))
+                run.storage[temp.name] = UNDEFINED
+        result = unit.result
+        record = (
+            _evaluate(result, run, on_error) if type(result) is dict else _evaluate({"": result}, run, on_error)[""]
+        )
         for field, keys in unit.checks:
             value = record
             for key in keys:
                 value = value[key]
             if value is None or value == "" or value == []:
-                raise WrapperError(f"{field.name}: this required field is empty", field.node.file, field.node.line)
+                raise field.error("this required field is empty")
         return record
 
 
-def _evaluate(result: Result, run: Run, on_error: OnError) -> Any:
-    if isinstance(result, Field):
-        return result.evaluate(run, on_error, True)
-    return {
-        key: part.evaluate(run, on_error, True) if type(part) is Field else _evaluate(part, run, on_error)
-        for key, part in result.items()
-    }
+def _evaluate(fields: dict[str, Any], run: Run, on_error: OnError) -> Any:
+    record, search, given = {}, run.search, run.input
+    for key, field in fields.items():
+        if type(field) is dict:
+            record[key] = _evaluate(field, run, on_error)
+            continue
+        search.field_seconds = 0.0
+        try:
+            value = field.directive(run, given)
+            is_plain = type(value) is str and value.isascii() and len(value) <= SMALL
+            record[key] = value if is_plain else to_json(run, value)
+        except _FAILURES as failure:
+            on_error(field.error(_cause(failure)))
+            record[key] = None
+    return record

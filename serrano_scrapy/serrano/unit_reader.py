@@ -44,7 +44,7 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
         compiler.field = f"temp.{name}"
         temps.append(Field(name, temp, compiler.directive(temp)))
     fields: dict[str, tuple[Field, tuple[str, ...]]] = {}
-    result = _result(keys["result"], (), compiler, fields) if "result" in keys else None
+    result = _result(keys["result"], (), compiler, fields) if "result" in keys else {}
     required = keys["required"].items("an array of field names") if "required" in keys else []
     for entry in required:
         if entry.text("the name of a field") not in fields:

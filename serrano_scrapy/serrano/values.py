@@ -5,7 +5,7 @@ null is None, an array a list, an object a dict, and a number an int or a float.
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -104,7 +104,9 @@ def truthy(value: Value) -> bool:
     return type(value) not in _PRIMITIVES or (bool(value) and value == value)
 
 
-def selection_text(elements: Iterable[Element]) -> str:
+def selection_text(elements: Sequence[Element]) -> str:
+    if len(elements) == 1 and not len(elements[0]):
+        return elements[0].text or ""
     return "".join(map(text_content, elements))
 
 
@@ -208,9 +210,12 @@ def to_number(value: Value) -> float:
 
 
 def parse_float(value: Value) -> float:
-    if is_number(value):
+    if type(value) is float or type(value) is int:
         return float(value)
-    found = _leading_number(to_string(value))
+    text = value if type(value) is str else to_string(value)
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        return float(text)
+    found = _leading_number(text)
     return float(found[1]) if found else NAN
 
 
