@@ -5,7 +5,7 @@ Filters take the whole list because jQuery's ``:first`` and ``:eq()`` count over
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, cast
 
 from serrano_scrapy.dom.css_parser import Attribute, SelectorError, series
 from serrano_scrapy.dom.css_tree import next_element, previous_element, text_content
@@ -158,7 +158,7 @@ def _nth(from_end: bool, of_type: bool) -> Callable[[str], Filter]:
         def chosen_beside(element: Element, parent: Element | None) -> list[Element]:
             if parent is None:
                 return [element][part]
-            family = list(parent.iterchildren(element.tag)) if of_type else parent[:]
+            family: Any = list(parent.iterchildren(element.tag)) if of_type else cast(Any, parent)[:]
             for node in family:
                 if type(node) is not Element:  # A comment.
                     family = list(parent.iterchildren("*"))
@@ -167,7 +167,7 @@ def _nth(from_end: bool, of_type: bool) -> Callable[[str], Filter]:
 
         def keep(page: Page, found: Iterable[Element]) -> list[Element]:
             # A large family is counted only once, which keeps a long table linear.
-            large: dict[object, set[Element]] = {}
+            large: dict[object, set[Element]] = {} if page.memo is None else page.memo.setdefault(keep, {})
             chosen: Collection[Element] = ()
             kept = []
             last: object = ()

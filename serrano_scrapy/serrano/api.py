@@ -57,7 +57,7 @@ def scrape(
     def log(error: WrapperError) -> None:
         logger.warning("A field failed on %s: %s", page.url, error)
 
-    return compiled.scrape(page, context, stored, log, is_shared=page is html)
+    return compiled.scrape(page, context, stored, log, is_shared=page is html or bool(stored))
 
 
 def select_unit(document: Any, url: str, name: str | None = None) -> Any:

@@ -164,7 +164,9 @@ BUILT_IN = Commands(
         "at": Command(
             "x i", _at, "Item i of a list or string; -1 is the last. An array i gives an array.", builds=False
         ),
-        "first": Command("x", lambda run, x: _at(run, x, 0), "The first item.", builds=False),
+        "first": Command(
+            "x", lambda run, x: x[0] if type(x) is list and x else _at(run, x, 0), "The first item.", builds=False
+        ),
         "last": Command("x", lambda run, x: _at(run, x, -1), "The last item.", builds=False),
         "+": _arithmetic(operator.add, "sum"),
         "-": _arithmetic(operator.sub, "difference"),

@@ -1,13 +1,12 @@
 """Checks directives, and compiles them to Python functions."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
-from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
 from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano import selections, strings
@@ -15,13 +14,11 @@ from serrano_scrapy.serrano.commands import BUILT_IN
 from serrano_scrapy.serrano.convert import from_python
 from serrano_scrapy.serrano.limits import MAX_DIRECTIVE_DEPTH, SMALL, Failure
 from serrano_scrapy.serrano.members import METHOD_NAMES, METHODS
-from serrano_scrapy.serrano.run import SIZED, Directive, Run
+from serrano_scrapy.serrano.run import SIZED, Directive, Run, Shape
 from serrano_scrapy.serrano.signature import Command, Commands, Parameter
 from serrano_scrapy.serrano.source import Node
 from serrano_scrapy.serrano.templates import PLACEHOLDER, fill
 from serrano_scrapy.serrano.values import Selection, Value, selection_text
-
-Shape = Callable[[Sequence[Element]], Value]
 
 _HEAD = re.compile(r"(>?)([!$~=])(.+)", re.DOTALL).fullmatch
 _LAYOUT = re.compile(r":(?:hidden|visible)\b", re.IGNORECASE)
@@ -142,9 +139,9 @@ class Compiler:
             return run.charge_for(inside(run, value, css_of(run)))
 
         def step(run: Run, value: Value) -> Value:
-            css, scope = fixed or css_of(run), run.scope
-            batch = None if run.batches is None else run.batches[css]
-            result = shape(css.search(run.page, scope) if batch is None or scope is None else batch.get(scope, ()))
+            css = fixed or css_of(run)
+            batch = None if run.batches is None else run.batches[css, shape]
+            result = shape(css.search(run.page, run.scope)) if batch is None else batch.get(run.scope) or shape(())
             return result if len(result) <= SMALL else run.charge_for(result)
 
         return piped_step if piped else step

@@ -16,6 +16,7 @@ from serrano_scrapy.serrano.strings import characters
 from serrano_scrapy.serrano.values import UNDEFINED, Host, RegExp, Selection, Value, as_double, is_list, to_string
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FEW = 10
 _TOO_DEEP = f"the value is nested over the limit of {MAX_NESTING} levels"
 
 
@@ -73,11 +74,11 @@ def _copy(run: Run, value: Value, leaf: Callable[[Value], Value], room: int) -> 
 def to_json(run: Run, value: Value) -> Value:
     kind = type(value)
     if kind is float:
-        return _number(value) if math.isfinite(value) else None
-    if kind is list:
+        return _number(value) if value.is_integer() else value if math.isfinite(value) else None
+    if kind is list and len(value) <= _FEW:
         # The usual array is a few short texts.
         for item in value:
-            if type(item) is not str or not item.isascii() or len(item) * len(value) >= SMALL or len(value) > SMALL:
+            if type(item) is not str or not item.isascii() or len(item) > SMALL // _FEW:
                 break
         else:
             return value.copy()

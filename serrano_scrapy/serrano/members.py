@@ -202,11 +202,14 @@ def _own_property(run: Run, value: Value, name: str) -> Value:
 
 
 def prop(run: Run, value: Value, name: Value, where: Value = UNDEFINED) -> Value:
-    name = to_string(name)
-    if is_list(value) and (where == "inner" or name not in PROPERTIES["array"]):
-        if name in elements.ELEMENT_PROPERTIES and set(map(type, value)) <= {Element}:
-            return run.each(elements.ELEMENT_PROPERTIES[name], value)
-        return run.each(_own_property, value, name)
+    name = name if type(name) is str else to_string(name)
+    if type(value) in (list, Selection) and (where == "inner" or name != "length"):
+        read = elements.ELEMENT_PROPERTIES.get(name)
+        for item in value:
+            if type(item) is not Element:
+                read = None
+                break
+        return run.each(read, value) if read else run.each(_own_property, value, name)
     return UNDEFINED if where == "inner" else _own_property(run, value, name)
 
 

@@ -11,6 +11,7 @@ from serrano_scrapy.errors import SetupError, unknown
 from serrano_scrapy.serrano.commands import BUILT_IN
 from serrano_scrapy.serrano.convert import from_python, to_python
 from serrano_scrapy.serrano.limits import Failure
+from serrano_scrapy.serrano.private_page import PrivatePage
 from serrano_scrapy.serrano.run import Directive, Run
 from serrano_scrapy.serrano.signature import Command, Commands
 from serrano_scrapy.serrano.values import UNDEFINED, Value
@@ -128,6 +129,8 @@ def _adapt(name: str, function: Callable[..., Any]) -> Command:
         )
 
     def adapted(run: Run, *arguments: Value) -> Value:
+        if declared.changes_page and not isinstance(run.live, PrivatePage):
+            raise Failure("it cannot change a live page; use it in temp or result")
         given = [runner(run, each) if callable(each) else to_python(run, each) for each in arguments]
         try:
             return from_python(function(*given))
@@ -135,6 +138,9 @@ def _adapt(name: str, function: Callable[..., Any]) -> Command:
             raise
         except Exception as error:
             raise Failure(f"{type(error).__name__}: {error}") from error
+        finally:
+            if declared.changes_page:
+                run.page.changed()
 
     summary = (inspect.getdoc(function) or "").partition("\n")[0]
     return Command(_signature(name, function, declared), adapted, summary, declared.maps, declared.changes_page)

@@ -7,6 +7,7 @@ from copy import deepcopy
 from lxml import etree
 
 from serrano_scrapy.dom.css import Css
+from serrano_scrapy.dom.forms import radio_group
 from serrano_scrapy.dom.names import storable, tree_name
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.serialize import parse_fragment
@@ -66,6 +67,7 @@ class PrivatePage:
 
     def fill(self, element: Element, value: str | list[str]) -> None:
         page, values = self._page_of(element), [value] if isinstance(value, str) else value
+        page.changed()
         is_box = element.tag == "input" and element.get("type", "").lower() in ("checkbox", "radio")
         if element.tag == "select":
             for option in element.iter("option"):
@@ -83,7 +85,11 @@ class PrivatePage:
         page = self._page_of(element)
         added = _CHANGES[operation](element, *arguments)
         page.changed()
-        for control in (each for node in added or () for each in node.iter("input", "option")):
+        controls = [each for node in added or () for each in node.iter("input", "option")]
+        ticked = [each for each in controls if each.get("checked") is not None]
+        # Only the last radio button of a group stays ticked, and ticking one visits all the others.
+        last_ticked = {radio_group(each) or each: each for each in ticked}
+        for control in [*last_ticked.values(), *(each for each in controls if each.tag == "option")]:
             _follow_markup(page, control)
         if operation in ("attr", "removeAttr") and arguments[0] in ("checked", "selected"):
             _follow_markup(page, element)

@@ -12,14 +12,14 @@ from pathlib import Path
 from time import perf_counter
 
 from serrano_scrapy.serrano.limits import REGEXP_BYTES, REGEXP_SECONDS, Failure
-from serrano_scrapy.serrano.values import RegExp, Value
+from serrano_scrapy.serrano.values import UNDEFINED, RegExp, Value
 
 # A quicker search than this is ordinary work, and is not held against the limit.
 _SLOW = 0.001
 # What a pattern that has run away still gets for each text, so that it can serve the page's other records.
 _GRACE = 0.01
 _GRACE_IN_ALL = 0.5
-_decode = json.JSONDecoder().raw_decode
+_raw_decode = json.JSONDecoder().raw_decode
 
 
 class _Engine:
@@ -52,7 +52,7 @@ class Searcher:
         self.field_seconds = 0.0
         self._pattern_seconds: dict[str, float] = {}
 
-    def __call__(self, operation: str, pattern: RegExp, text: str, argument: str | int = 0) -> Value:
+    def run(self, operation: str, pattern: RegExp, text: str, argument: str | int = 0) -> Value:
         engine = _engines.engine
         if engine is None:
             engine = _engines.engine = _Engine()
@@ -68,7 +68,7 @@ class Searcher:
             search = engine.compiled(operation, pattern.source, pattern.flags)
             is_plain = text.isascii() and "\0" not in text
             found = search(text, argument) if is_plain else search(quote(text), argument, True)
-            return found[1:].split("\xff") if found[0] == "\xff" else _decode(found)[0]
+            return found[1:].split("\xff") if found[0] == "\xff" else _decode(found)
         except engine.error as error:
             raise _failure(pattern, str(error).partition("\n")[0]) from None
         finally:
@@ -80,6 +80,12 @@ class Searcher:
         if self.field_seconds >= REGEXP_SECONDS or spent >= REGEXP_SECONDS + _GRACE_IN_ALL:
             raise _too_slow(pattern)
         return max(REGEXP_SECONDS - max(spent, self.field_seconds), _GRACE)
+
+
+def _decode(text: str) -> Value:
+    found = _raw_decode(text)[0]
+    # A group that took no part is undefined, which JSON cannot say.
+    return [UNDEFINED if group is None else group for group in found] if type(found) is list else found
 
 
 def _too_slow(pattern: RegExp) -> Failure:
@@ -102,5 +108,5 @@ def checked(source: str, flags: str = "") -> RegExp:
 
 @lru_cache(maxsize=1024)
 def _described(source: str, flags: str) -> tuple[str, str]:
-    described = Searcher()("describe", RegExp(source, flags), "")
+    described = Searcher().run("describe", RegExp(source, flags), "")
     return described["source"], described["flags"]

@@ -121,7 +121,7 @@ class Routes:
         for domain in _domains(_host(parts.hostname or "")):
             for regexp, item in self._by_regexp.get(domain, ()):
                 try:
-                    if search("exec", regexp, url) is not None:
+                    if search.run("exec", regexp, url) is not None:
                         return item
                 except Failure as failure:
                     raise item.node["regexp"].error(str(failure)) from None

@@ -1,6 +1,6 @@
 """The state of one run of a unit on one page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from serrano_scrapy.dom.css import Css, Scopes
@@ -13,6 +13,8 @@ from serrano_scrapy.serrano.values import UNDEFINED, Selection, Value, is_list
 Context = Mapping[str, Any]
 # A compiled directive. Its second argument is what a piped first step gets.
 Directive = Callable[["Run", Value], Value]
+# Makes a selector's value from its matches.
+Shape = Callable[[Sequence[Element]], Value]
 SIZED = frozenset((str, list, Selection))
 
 
@@ -43,15 +45,17 @@ def with_elements(value: Value, replace: Callable[[Element], Element], done: dic
     return done[id(value)]
 
 
-class Batches(dict[Css, dict[Element, list[Element]] | None]):
-    """Each selector's matches by record. They are found for all records when the first asks, on a fixed page."""
+class Batches(dict[tuple[Css, Shape], dict[Element | None, Value] | None]):
+    """Each selector's values by record. They are found for all records when the first asks, on a fixed page."""
 
     def __init__(self, page: Page, scopes: Scopes) -> None:
         self._page, self._scopes = page, scopes
 
-    def __missing__(self, css: Css) -> dict[Element, list[Element]] | None:
-        self[css] = found = css.search_each(self._page, self._scopes)
-        return found
+    def __missing__(self, key: tuple[Css, Shape]) -> dict[Element | None, Value] | None:
+        css, shape = key
+        found = css.search_each(self._page, self._scopes)
+        self[key] = None if found is None else dict(zip(found, map(shape, found.values()), strict=True))
+        return self[key]
 
 
 class Run:

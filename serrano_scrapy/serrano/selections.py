@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import chain, islice, takewhile
+from itertools import chain, count, islice, takewhile
 
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
 from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element, until_seen
-from serrano_scrapy.dom.page import Element
+from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath, value_of
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.run import Run
@@ -44,11 +44,20 @@ def as_css(selector: Value) -> Css:
         raise Failure(str(error)) from None
 
 
+def _once(page: Page, key: object, work: Callable[[], Value]) -> Value:
+    """Work over the whole page that each record may ask for. It is kept while the page cannot change."""
+    if page.memo is None:
+        return work()
+    if key not in page.memo:
+        page.memo[key] = work()
+    return page.memo[key]
+
+
 def search(run: Run, within: Value, css: Css) -> list[Element]:
     if isinstance(within, Element):
         return css.search(run.page_of(within), within)
     if within is DOCUMENT:
-        return css.search(run.page, None)
+        return _once(run.page, css, lambda: css.search(run.page, None))
     parts = [found for element in as_selection(within) if (found := css.search(run.page_of(element), element))]
     return parts[0] if len(parts) == 1 else in_order(chain.from_iterable(parts))
 
@@ -111,7 +120,8 @@ def _element_set(value: Value) -> set[Element]:
 
 def _in_page(run: Run, test: Value) -> Value:
     """In `is` and `closest`, positions such as ``:first`` count over the whole page."""
-    return Selection(css(run.page)) if type(test) is str and test and (css := as_css(test)).positional else test
+    is_positional = type(test) is str and test and as_css(test).positional
+    return search(run, DOCUMENT, as_css(test)) if is_positional else test
 
 
 def find(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selection:
@@ -142,7 +152,10 @@ def is_(run: Run, selection: Selection, test: Value = UNDEFINED) -> bool:
 
 def index(run: Run, selection: Selection, among: Value = UNDEFINED) -> int:
     if not truthy(among):
-        return sum(1 for _ in selection[0].itersiblings("*", preceding=True)) if selection else -1
+        if not selection or (holder := selection[0].getparent()) is None:
+            return 0 if selection and selection[0].tag == "html" else -1
+        positions = _once(run.page, ("children", holder), lambda: dict(zip(holder.iterchildren("*"), count())))
+        return positions[selection[0]]
     elements, wanted = (as_css(among)(run.page), selection) if type(among) is str else (selection, as_selection(among))
     return elements.index(wanted[0]) if wanted and wanted[0] in elements else -1
 
@@ -180,9 +193,11 @@ def _narrowed(run: Run, found: Iterable[Element | None], test: Value) -> list[El
 
 def _step(reach: Callable[[Element], Iterable[Element | None]]) -> Callable[[Run, Selection, Value], Selection]:
     """A move that cannot reach an element twice, whose results jQuery therefore does not sort."""
-    return lambda run, selection, test=UNDEFINED: Selection(
-        _narrowed(run, chain.from_iterable(map(reach, selection)), test)
-    )
+
+    def step(run: Run, selection: Selection, test: Value = UNDEFINED) -> Selection:
+        return Selection(_narrowed(run, chain.from_iterable(map(reach, selection)), test))
+
+    return step
 
 
 def _walk(

@@ -108,7 +108,7 @@ def substring(run: Run, text: str, start: Value = 0, end: Value = UNDEFINED) -> 
 def split(run: Run, text: str, separator: Value = UNDEFINED, limit: Value = UNDEFINED) -> list[Value]:
     most = MAX_ITEMS + 1 if limit is UNDEFINED else min(to_integer(limit, -1) % 2**32, MAX_ITEMS + 1)
     if type(separator) is RegExp:
-        parts = _with_undefined(run.search("split", separator, text, most))
+        parts = run.search.run("split", separator, text, most)
     elif separator is UNDEFINED:
         parts = [text][:most]
     elif separator := to_string(separator):
@@ -117,11 +117,6 @@ def split(run: Run, text: str, separator: Value = UNDEFINED, limit: Value = UNDE
         parts = list(units(text)[:most])
     check_items(len(parts))
     return parts
-
-
-def _with_undefined(groups: Value) -> Value:
-    """A group that took no part is undefined, which JSON could not say."""
-    return [UNDEFINED if group is None else group for group in groups] if groups and None in groups else groups
 
 
 def regexp(source: Value, flags: Value = UNDEFINED) -> RegExp:
@@ -133,17 +128,17 @@ def regexp(source: Value, flags: Value = UNDEFINED) -> RegExp:
 
 
 def match(run: Run, text: str, pattern: Value = UNDEFINED) -> Value:
-    return _with_undefined(run.search("match", pattern if type(pattern) is RegExp else regexp(pattern), text))
+    return run.search.run("match", pattern if type(pattern) is RegExp else regexp(pattern), text)
 
 
 def execute(run: Run, pattern: RegExp, text: Value = UNDEFINED) -> Value:
-    return _with_undefined(run.search("exec", pattern, to_string(text)))
+    return run.search.run("exec", pattern, to_string(text))
 
 
 def replace(run: Run, text: str, old: Value = UNDEFINED, new: Value = UNDEFINED) -> str:
     new = to_string(new)
     if type(old) is RegExp:
-        replaced = run.search("replace", old, text, new)
+        replaced = run.search.run("replace", old, text, new)
         check_text(len(replaced))
         return replaced
     old = to_string(old)
