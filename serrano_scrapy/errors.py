@@ -28,6 +28,14 @@ class PageError(Exception):
     """A page cannot be loaded, read or acted on. It fails one branch."""
 
 
+class Skipped(Exception):
+    """A page is not to be visited: robots.txt, allowed domains or its scheme say so. No failure."""
+
+
+class Stopped(Exception):
+    """The crawl is shutting down. The branch is left unfinished."""
+
+
 class SetupError(Exception):
     """The crawl cannot go on as it is set up: a setting, an argument, the browser or the job."""
 

@@ -1,0 +1,130 @@
+"""A page's history: a checkpoint and the moves since, each with the replies that it got.
+
+Every part is a blob named by its hash, and a move names the one before. So the state of a branch is a few
+keys however long its history, and siblings share all of it.
+"""
+
+import json
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from serrano_scrapy.dom.page import Element
+from serrano_scrapy.jobs.ledger import Blob
+from serrano_scrapy.replay.http import Cookies, Reply, digest
+
+Action: TypeAlias = dict[str, Any]  # type, and as it needs: target (a locator), frames (locators), value
+
+Happening: TypeAlias = tuple[str, Element | None, Any]  # an event on a snapshot: its type, element and value
+
+CACHE_BYTES = 8 << 20
+
+
+@dataclass
+class Visitor:
+    """What a browser carries from page to page."""
+
+    cookies: Cookies = field(default_factory=list)
+    storage: dict[str, Any] = field(default_factory=dict)  # by origin, as browser/page/storage.js reads it
+
+
+@dataclass
+class Position:
+    """Where a branch starts from."""
+
+    url: str = ""
+    trail: str | None = None
+    visitor: str | None = None
+    frames: list[Any] = field(default_factory=list)  # locators, from the window down to the branch's document
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(key for key in (self.trail, self.visitor) if key)
+
+
+class Exchange(NamedTuple):
+    """One request and its reply."""
+
+    key: str
+    endpoint: str
+    purpose: str
+    url: str
+    status: int  # 0: there was no reply
+    headers: list[tuple[str, str]]
+    body: str  # a blob's key
+
+
+@dataclass
+class Move:
+    """An action after the move `parent`, or a checkpoint: a document loaded by `visitor`."""
+
+    exchanges: list[Exchange]  # in the order of their replies; a checkpoint's first is its document
+    parent: str | None = None
+    action: Action | None = None
+    visitor: str | None = None
+    referer: str = ""
+    rendered: bool = True  # false for a checkpoint that no browser has loaded yet
+
+
+class BlobCache:
+    """The blobs that this process read last."""
+
+    def __init__(self, read: Callable[[str], Awaitable[Blob]]) -> None:
+        self._read = read
+        self._recent: OrderedDict[str, bytes] = OrderedDict()
+        self._size = 0
+
+    async def get(self, key: str) -> bytes:
+        if key in self._recent:
+            self._recent.move_to_end(key)
+            return self._recent[key]
+        data = (await self._read(key)).data
+        if key not in self._recent:
+            self._recent[key] = data
+            self._size += len(data)
+        while self._size > CACHE_BYTES:
+            self._size -= len(self._recent.popitem(last=False)[1])
+        return data
+
+
+class Store:
+    """One branch's view of the blobs: those that it made, over those that the job holds."""
+
+    def __init__(self, cache: BlobCache | None = None) -> None:
+        self.made: dict[str, Blob] = {}
+        self._cache = cache
+
+    def put(self, data: bytes, needs: tuple[str, ...] = ()) -> str:
+        key = digest(data)
+        self.made.setdefault(key, Blob(data, needs))
+        return key
+
+    async def get(self, key: str) -> bytes:
+        return self.made[key].data if key in self.made or not self._cache else await self._cache.get(key)
+
+    def put_visitor(self, visitor: Visitor) -> str | None:
+        return self.put(json.dumps(vars(visitor)).encode()) if visitor.cookies or visitor.storage else None
+
+    async def visitor(self, key: str | None) -> Visitor:
+        return Visitor(**json.loads(await self.get(key))) if key else Visitor()
+
+    def put_move(self, move: Move) -> str:
+        needs = {move.parent, move.visitor, *(exchange.body for exchange in move.exchanges)}
+        return self.put(json.dumps(vars(move)).encode(), tuple(key for key in needs if key))
+
+    async def move(self, key: str) -> Move:
+        move = Move(**json.loads(await self.get(key)))
+        move.exchanges = [Exchange(*exchange) for exchange in move.exchanges]
+        return move
+
+    async def moves(self, key: str | None) -> list[tuple[str, Move]]:
+        """From the checkpoint up to the move `key`."""
+        chain = []
+        while key:
+            chain.append((key, move := await self.move(key)))
+            key = move.parent
+        return chain[::-1]
+
+    async def reply(self, exchange: Exchange) -> Reply:
+        return Reply(exchange.url, exchange.status, exchange.headers, await self.get(exchange.body))
