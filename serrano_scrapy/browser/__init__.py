@@ -1,0 +1,1 @@
+"""Replicas of a page: on plain HTTP while nothing can run, and in a kept Chromium tab when something can."""

@@ -1,0 +1,86 @@
+"""Calls into the page script of a window or a frame."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import CDPSession, ElementHandle, Frame, Page
+from playwright.async_api import Error as PlaywrightError
+
+from serrano_scrapy.browser.scripts import API_NAME
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.errors import PageError
+
+GONE = ("navigated or closed", "context was destroyed", "Cannot find context", "Cannot find default", "was detached",
+        "Not attached to an active page", "was collected")  # fmt: skip
+
+
+class DocumentGone(Exception):
+    """The document was replaced while it was being asked."""
+
+
+def _expression(method: str, arguments: tuple[Any, ...]) -> str:
+    return f"window.{API_NAME}?.{method}(...JSON.parse({json.dumps(json.dumps(arguments))}))"
+
+
+class Document:
+    def __init__(self, frame: Frame, holder: tuple["Document", ElementHandle] | None = None) -> None:
+        self.frame = frame
+        self.holder = holder  # the document and the element that this frame is in
+
+    async def call(self, method: str, *arguments: Any) -> Any:
+        try:
+            return await self._evaluate(_expression(method, arguments))
+        except PlaywrightError as error:
+            if any(words in error.message for words in GONE):
+                raise DocumentGone from error
+            raise
+
+    async def _evaluate(self, expression: str) -> Any:
+        return await self.frame.evaluate(expression)
+
+    async def enter(self, locator: Locator) -> "Document":
+        element = (await self.frame.evaluate_handle(_expression("frameElement", (locator,)))).as_element()
+        frame = element and await element.content_frame()
+        if not element or not frame:
+            raise PageError("the frame is not in the page")
+        return Document(frame, (self, element))
+
+    async def in_window(self, point: list[float]) -> list[float]:
+        if not self.holder:
+            return point
+        outer, element = self.holder
+        script = f"(element, point) => {API_NAME}.throughFrame(element, point)"
+        return await outer.in_window(await element.evaluate(script, point))
+
+
+@dataclass(eq=False)
+class Window(Document):
+    """Spoken to over a DevTools session of its own, which costs a fraction of Playwright's evaluate."""
+
+    page: Page
+    session: CDPSession
+    target_id: str
+
+    def __post_init__(self) -> None:
+        super().__init__(self.page.main_frame)
+
+    @classmethod
+    async def of(cls, page: Page) -> "Window":
+        session = await page.context.new_cdp_session(page)
+        return cls(page, session, (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
+
+    async def _evaluate(self, expression: str) -> Any:
+        parameters = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        answer = await self.session.send("Runtime.evaluate", parameters)
+        if thrown := answer.get("exceptionDetails"):
+            cause = thrown.get("exception", {}).get("description", thrown["text"])
+            raise PageError(f"the page could not be read: {cause.splitlines()[0]}")
+        return answer["result"].get("value")
+
+    async def frame_ids(self) -> list[str]:
+        trees, ids = [(await self.session.send("Page.getFrameTree"))["frameTree"]], []
+        for tree in trees:
+            ids.append(tree["frame"]["id"])
+            trees += tree.get("childFrames", ())
+        return ids

@@ -1,0 +1,41 @@
+"""The trusted input that the page script asks for when it has readied an event."""
+
+import asyncio
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from serrano_scrapy.browser.documents import Document, Window
+from serrano_scrapy.errors import PageError
+
+MAX_TYPED = 200  # longer text is pasted, but for its last letter
+
+
+async def send_input(window: Window, document: Document, wanted: dict[str, Any]) -> None:
+    keyboard = window.page.keyboard
+    if "point" in wanted:
+        await _point(window, await document.in_window(wanted["point"]), wanted["clicks"])
+    elif text := wanted.get("text"):
+        if len(text) > MAX_TYPED or "\n" in text:  # a typed line break would send a form
+            await keyboard.insert_text(text[:-1])
+            text = text[-1]
+        await (keyboard.insert_text(text) if text == "\n" else keyboard.type(text))
+    elif key := wanted.get("key"):
+        try:
+            await keyboard.press(key)
+        except PlaywrightError as error:
+            if "Unknown key" not in error.message:
+                raise
+            if len(key) > 1:
+                raise PageError(f"unknown key {key!r}") from None
+            await keyboard.type(key)
+
+
+async def _point(window: Window, point: list[float], clicks: int) -> None:
+    x, y = point
+    events: list[dict[str, Any]] = [{"type": "mouseMoved"}]
+    for count in range(1, clicks + 1):
+        press = {"button": "left", "clickCount": count}
+        events += [{"type": "mousePressed", "buttons": 1, **press}, {"type": "mouseReleased", **press}]
+    # Sent together: a move alone is answered only at the next frame.
+    await asyncio.gather(*(window.session.send("Input.dispatchMouseEvent", {"x": x, "y": y, **e}) for e in events))

@@ -1,0 +1,160 @@
+"""One tab's side of the DevTools Fetch domain: turns paused requests into asks, and replies into answers."""
+
+import asyncio
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from serrano_scrapy.browser.scripts import BARRIER_PATH
+from serrano_scrapy.browser.traffic import Traffic
+from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.replay.documents import Kind, content_type, kind_of
+from serrano_scrapy.replay.http import STAMP, Ask, Cookies, Purpose, Reply
+
+PURPOSES = {
+    "Document": Purpose.FRAME,
+    "XHR": Purpose.DATA,
+    "Fetch": Purpose.DATA,
+    "EventSource": Purpose.DATA,
+    "Preflight": Purpose.DATA,
+    "Other": Purpose.CODE,  # a worker's script
+    "Script": Purpose.CODE,
+    "Stylesheet": Purpose.EXTRA,
+    "Ping": Purpose.EXTRA,
+}
+PICTURES = {"Image", "Font"}
+# The body is handed over whole and decoded, and a refresh is the crawler's to follow.
+DROPPED_HEADERS = {
+    "content-length",
+    "content-encoding",
+    "transfer-encoding",
+    "connection",
+    "refresh",
+    "alt-svc",
+    "link",
+}
+EVENT_STREAM = "text/event-stream"
+
+Command = tuple[str, dict[str, Any]]
+REFUSE: Command = ("Fetch.failRequest", {"errorReason": "Failed"})
+
+
+class Interception:
+    def __init__(self, cookies: Callable[[], Awaitable[Cookies]], images: bool) -> None:
+        self.traffic: Traffic | None = None
+        self.page_url = ""
+        self.open: dict[asyncio.Future[None], Purpose] = {}
+        self.window_answered = asyncio.Event()
+        self.stayed = False  # a navigation ended without a new document
+        self._cookies = cookies
+        self._images = images
+        self._code_urls: list[str] = []
+
+    async def wait_for(self, *purposes: Purpose) -> bool:
+        """Until no request for these purposes is open. Says whether one was."""
+        waited = False
+        while waiting := [done for done, purpose in self.open.items() if purpose in purposes]:
+            await asyncio.wait(waiting)
+            waited = True
+        return waited
+
+    def detach(self) -> None:
+        self.traffic, self.stayed = None, False
+        self.open, self._code_urls = {}, []
+
+    async def handle(
+        self, event: dict[str, Any], send: Callable[[Command], Awaitable[None]], window: bool, checkpoint: bool
+    ) -> None:
+        kind, traffic = event["resourceType"], self.traffic
+        purpose = Purpose.EXTRA if kind in PICTURES and self._images else PURPOSES.get(kind)
+        if not traffic or not purpose:
+            return await send(REFUSE)
+        ask = _ask(event["request"], Purpose.PAGE if window else purpose, self.page_url)
+        if ask.url.endswith(BARRIER_PATH):
+            return await send(await self._barrier(ask))
+        done: asyncio.Future[None] = asyncio.Future()
+        open_requests = self.open
+        open_requests[done] = ask.purpose
+        try:
+            if window:
+                command = await self._window(ask, event["request"].get("urlFragment", ""), traffic, checkpoint)
+            else:
+                command = await self._part(ask, traffic)
+            await send(command)
+        except Exception as error:
+            traffic.fail(error)
+            await send(REFUSE)
+        finally:
+            del open_requests[done]
+            done.set_result(None)
+            if window:
+                self.window_answered.set()
+        return None
+
+    async def _window(self, ask: Ask, fragment: str, traffic: Traffic, checkpoint: bool) -> Command:
+        reply = await traffic.answer_window(ask, self._cookies if checkpoint else None)
+        self.stayed = reply.status == 204
+        if not self.stayed and not reply.location:
+            self.page_url, self._code_urls = ask.url + fragment, []
+        return _fulfil(_as_document(reply, traffic))
+
+    async def _part(self, ask: Ask, traffic: Traffic) -> Command:
+        streams = ask.method == "GET" and ask.purpose is Purpose.DATA
+        if streams and ask.headers.get("Accept", ask.headers.get("accept", "")).startswith(EVENT_STREAM):
+            return _stream(ask, traffic)
+        reply = None
+        with suppress(PageError, Skipped):
+            reply = await traffic.answer(ask)
+        if ask.purpose in (Purpose.CODE, Purpose.EXTRA):
+            self._code_urls.append(ask.url)
+        if not reply:
+            return REFUSE
+        if streams and reply.media_type == EVENT_STREAM:
+            return _stream(ask, traffic)
+        if ask.purpose is Purpose.CODE:
+            traffic.assets.note_code(reply)
+        return _fulfil(_as_document(reply, traffic) if ask.purpose is Purpose.FRAME else reply)
+
+    async def _barrier(self, ask: Ask) -> Command:
+        """See loadsEnded in page/loads.js."""
+        await self.wait_for(Purpose.CODE, Purpose.EXTRA)
+        urls, self._code_urls = self._code_urls, []
+        return _fulfil(Reply(ask.url, 200, [], json.dumps(urls).encode()))
+
+
+def _ask(request: dict[str, Any], purpose: Purpose, page_url: str) -> Ask:
+    body = b"".join(b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+    url = request["url"]
+    return Ask(url, purpose, request["method"], request["headers"], body, url if purpose is Purpose.PAGE else page_url)
+
+
+def _as_document(reply: Reply, traffic: Traffic) -> Reply:
+    if reply.location or reply.status == 204:
+        return reply
+    kind = kind_of(reply)
+    if kind is Kind.DOWNLOAD:
+        return replace(reply, status=204, headers=[], body=b"")
+    traffic.assets.note_code(reply)
+    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), ("Timing-Allow-Origin", "*")]
+    if kind is Kind.HTML:
+        headers.append(("Content-Type", content_type(reply, traffic.network)))
+    kept = [pair for pair in reply.headers if kind is not Kind.HTML or pair[0].lower() != "content-type"]
+    return replace(reply, headers=kept + headers)
+
+
+def _fulfil(reply: Reply) -> Command:
+    lines = (f"{name}: {value}" for name, value in reply.headers if name.lower() not in DROPPED_HEADERS)
+    return "Fetch.fulfillRequest", {
+        "responseCode": reply.status,
+        "responsePhrase": "OK" if reply.status == 200 else str(reply.status),
+        "binaryResponseHeaders": b64encode("\0".join(lines).encode("latin-1", "replace")).decode(),
+        "body": b64encode(reply.body).decode(),
+    }
+
+
+def _stream(ask: Ask, traffic: Traffic) -> Command:
+    headers = traffic.network.stream_headers(ask)
+    return "Fetch.continueRequest", {"headers": [{"name": name, "value": value} for name, value in headers.items()]}

@@ -1,0 +1,89 @@
+"""Starts or connects to Chromium through scrapy-playwright's settings and provider."""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
+from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
+from scrapy_playwright.handler import Config
+from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvider
+
+from serrano_scrapy.errors import SetupError
+
+ON_PATH = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
+HOW_TO_GET_ONE = (
+    "To get one, run `playwright install chromium-headless-shell`, or install your system's package "
+    "(`apt install chromium-headless-shell`), or set executable_path in PLAYWRIGHT_LAUNCH_OPTIONS."
+)
+# Chromium reads only the last of a repeated flag, so the first two lines repeat what is needed of Playwright's.
+DISABLED_FEATURES = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter,PaintHolding,"
+    "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,"
+    "RenderDocument,BackForwardCache,LocalNetworkAccessChecks,SpareRendererForSitePerProcess"
+)
+BLINK_SETTINGS = (
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false"
+)
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling", f"--disable-features={DISABLED_FEATURES}"]
+
+
+class Launcher:
+    def __init__(self, settings: Settings, images: bool) -> None:
+        self._config = Config.from_settings(settings)
+        self._provider_class = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or PlaywrightBrowserProvider)
+        self._provider: BrowserProvider | None = None
+        self._images = images
+        self.is_remote = bool(self._config.cdp_url or self._config.connect_url)
+        self.may_restart = self._config.restart_disconnected_browser
+
+    async def launch(self) -> Browser:
+        if self._config.browser_type_name != "chromium":
+            raise SetupError(f"PLAYWRIGHT_BROWSER_TYPE is {self._config.browser_type_name!r}; it must be 'chromium'")
+        await self.close()
+        given = self._config.launch_options
+        images = "" if self._images else ",imagesEnabled=false"
+        options: dict[str, Any] = {
+            "handle_sigint": False,  # Scrapy shuts down in order
+            "chromium_sandbox": not hasattr(os, "geteuid") or os.geteuid() != 0,
+            **given,
+            "args": [*FLAGS, f"--blink-settings={BLINK_SETTINGS}{images}", *given.get("args", ())],
+        }
+        self._provider = provider = self._provider_class(replace(self._config, launch_options=options))
+        await provider.start()
+        if isinstance(provider, PlaywrightBrowserProvider) and not {"executable_path", "channel"} & given.keys():
+            assert provider.browser_type
+            options["executable_path"] = _find_browser(provider.browser_type.executable_path)
+        try:
+            try:
+                return await provider.launch_browser()
+            except PlaywrightError as error:
+                if "chromium_sandbox" in given or "sandbox" not in error.message.lower().partition("call log")[0]:
+                    raise
+                options["chromium_sandbox"] = False  # the system gives this user no namespaces
+                return await provider.launch_browser()
+        except PlaywrightError as error:
+            cause = error.message.partition("\n")[0]
+            advice = "" if self.is_remote else f" {HOW_TO_GET_ONE}"
+            raise SetupError(f"This crawl needs a browser, and none could be started ({cause}).{advice}") from None
+
+    async def close(self) -> None:
+        provider, self._provider = self._provider, None
+        if provider:
+            with suppress(Exception):  # its process may be dead
+                await provider.close()
+
+
+def _find_browser(playwrights: str) -> str | None:
+    """None stands for Playwright's own install, whose headless shell lies beside its full Chromium."""
+    for folder in Path(playwrights).parents:
+        if folder.name.startswith("chromium-"):
+            shell = folder.with_name(folder.name.replace("chromium-", "chromium_headless_shell-"))
+            if shell.exists():
+                return None
+    return next(filter(None, map(shutil.which, ON_PATH)), playwrights if Path(playwrights).exists() else None)

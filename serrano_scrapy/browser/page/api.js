@@ -1,0 +1,134 @@
+// What the crawler calls.
+
+const KEPT_SNAPSHOTS = 8;
+const snapshots = new Map();  // serial -> elements, so that Python can name one by its position
+let lastTarget = null;
+let repeatMark = null;
+
+function snapshot({serial, layout}) {
+  const {dump, elements} = dumpDocument(layout);
+  snapshots.set(serial, elements);
+  if (snapshots.size > KEPT_SNAPSHOTS) snapshots.delete(snapshots.keys().next().value);
+  return {dump, volatile: volatilePositions(elements)};
+}
+
+// All about an element that a selector is likely to test.
+function likeness(element) {
+  const html = element.outerHTML;
+  const twins = [...document.getElementsByClassName(element.classList[0] ?? '')].filter(each => each.outerHTML === html);
+  return [html, twins.length, ...lineOf(parentOf(element)).map(node => node.cloneNode().outerHTML)].join();
+}
+
+// After a round of a repeating event: if the page only grew, the next round needs no snapshot.
+function repeatNews() {
+  const {count, like, text, id} = repeatMark;
+  const grew = document.getElementsByTagName('*').length > count && !volatileElements.size;
+  const element = lastTarget?.isConnected || !id ? lastTarget : document.getElementById(id);
+  const ready = !lastTarget || (element?.isConnected && likeness(element) === like && isShown(element) && !isDisabled(element));
+  return {grew, textChanged: grew || text !== document.documentElement.textContent,
+    again: grew && ready && {target: element && describe(element)}};
+}
+
+function describe(element) {
+  const tag = element.localName.toLowerCase();
+  return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, alike: true};
+}
+
+const api = {
+  // Readies an event, and says which input is to follow.
+  async prepare(action, seed, repeating) {
+    afterInput = null;
+    if (action.type !== 'PASS' && seed !== null) beginTurn(seed);
+    try {
+      lastTarget = action.target ? locate(action.target) : null;
+      if (repeating && lastTarget && !isShown(lastTarget)) return {gone: true};
+      repeatMark = repeating && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
+        like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
+      return await EVENTS[action.type](lastTarget, action) ?? {};
+    } catch (error) {
+      if (error instanceof Refusal || error instanceof DOMException) return {refusal: error.message};
+      throw error;
+    }
+  },
+
+  // The event went to another frame, whose effects may reach this one.
+  join({type, value}) {
+    if (type === 'PASS') letTimePass(value); else beginTurn('');
+  },
+
+  async settle({imports, origins, stay, look}) {
+    const ended = afterInput?.();
+    afterInput = null;
+    if (ended === false) return {missed: true};
+    if (stay) journey.leaving = false;
+    // A new frame holds an empty document until its own has come.
+    else if (location.href === 'about:blank' && isWeb(window.frameElement?.src)) return {leaving: true};
+    turn.active = true;
+    const busy = await runUntilSteady(imports);
+    const {leaving, windows, refused, download} = journey;
+    Object.assign(journey, {windows: 0, refused: null, download: null});
+    const news = {busy, leaving, windows, refused, download};
+    if (leaving) return news;
+    endTurn();
+    turn.active = window.length > 0;
+    if (stored.used || origins.includes(origin)) news.storage = await storageNews();
+    if (repeatMark) news.repeat = repeatNews();
+    if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);
+    const {threw, streams, workers} = work;
+    return {...news, url: location.href, version, threw, streams, workers};
+  },
+
+  look: look => ({snapshot: snapshot(look), url: location.href, version}),
+
+  // Where an element of an earlier snapshot is in a later one; -1 if it is gone.
+  follow: (earlier, position, later) => snapshots.get(later)?.indexOf(snapshots.get(earlier)?.[position]) ?? -1,
+
+  plainLinks: serial => (snapshots.get(serial) ?? []).flatMap(
+    (element, position) => element.matches('a[href], area[href]') && clicksPlainly(element) ? [position] : []),
+
+  frameElement(locator) {
+    try {
+      return locate(locator);
+    } catch {
+      return null;
+    }
+  },
+
+  // Readies the way from the page's pointer to a point in one of its frames, and gives that point in this document.
+  throughFrame(element, [x, y]) {
+    const inPage = () => {
+      const box = element.getBoundingClientRect(), style = getComputedStyle(element);
+      const scale = box.width / element.offsetWidth;
+      return [box.left + (element.clientLeft + parseFloat(style.paddingLeft) + x) * scale,
+        box.top + (element.clientTop + parseFloat(style.paddingTop) + y) * scale];
+    };
+    const [left, top] = inPage();
+    if (left < 0 || left >= innerWidth || top < 0 || top >= innerHeight) {
+      scrollBy({left: left - innerWidth / 2, top: top - innerHeight / 2, behavior: 'instant'});
+    }
+    afterInput = uncover(element, inPage());
+    return inPage();
+  },
+
+  // Gives the origin whose storage it has replaced, if any.
+  async retire(storageOrigin, storage) {
+    retire();
+    wake();
+    if (!storage || storageOrigin !== origin) return null;
+    await writeStorage(storage);
+    return origin;
+  },
+
+  start() {
+    startClock();
+    watchNavigation();
+    watchLoads();
+    watchMutations(document);
+    listen(document, 'readystatechange', () => { stir(); wake(); });
+    // A frame's own navigation holds the page that it is in.
+    listen(document, 'load', stir, true);
+  },
+};
+
+Object.defineProperty(window, API_NAME, {value: api});
+api.start();

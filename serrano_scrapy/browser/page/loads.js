@@ -1,0 +1,82 @@
+// Scripts, styles, modules and images that the page loads after its own load event.
+
+const loadedTags = new WeakSet();
+const knownScripts = new Set();
+const awaitedImages = new Set();
+const announcedImages = new WeakMap();
+let resourcesRead = 0;
+
+function watchLoads() {
+  for (const type of ['load', 'error']) listen(document, type, event => loadedTags.add(event.target), true);
+}
+
+const loadOf = tag => new real.Promise(resolve => {
+  for (const type of ['load', 'error']) listen(tag, type, resolve);
+  real.setTimeout(resolve, STREAM_PATIENCE_MS);
+});
+
+// This request queues behind those that the page has made, and the crawler answers it when they have ended.
+// That is the only sign of an import(), which no script can wrap.
+async function loadsEnded() {
+  let urls = [];
+  try {
+    urls = await (await real.fetch(origin + BARRIER_PATH)).json();
+  } catch {
+    // A document without an origin of its own cannot ask.
+  }
+  const entries = performance.getEntriesByType('resource');
+  const cached = entries.slice(resourcesRead).filter(entry => entry.initiatorType === 'script');
+  resourcesRead = entries.length;
+  return new Set([...urls, ...cached.map(entry => entry.name)]);
+}
+
+function unloadedTags() {
+  const tags = [];
+  for (const tag of document.querySelectorAll('script[src], link[rel~=stylesheet], link[rel=modulepreload]')) {
+    knownScripts.add(tag.src ?? tag.href);
+    if (!loadedTags.has(tag)) tags.push(tag);
+  }
+  return tags;
+}
+
+// A preload of a module that is on its way ends when it is compiled, and runs nothing.
+function compiled(url) {
+  const link = Object.assign(document.createElement('link'), {rel: 'modulepreload', href: url});
+  const done = loadOf(link);
+  loadedTags.add(link);
+  document.documentElement.append(link);
+  return done.then(() => link.remove());
+}
+
+// Whether there was anything to wait for.
+async function awaitLoads(imports) {
+  const tags = unloadedTags();
+  if (!tags.length && !imports) return false;
+  const urls = await loadsEnded();
+  const waits = tags.filter(tag => !loadedTags.has(tag) && urls.has(tag.src ?? tag.href)).map(loadOf);
+  tags.forEach(tag => loadedTags.add(tag));
+  for (const url of imports ? urls : []) {
+    if (!knownScripts.has(url)) waits.push(compiled(url));
+    knownScripts.add(url);
+  }
+  await real.Promise.all(waits);
+  return tags.length + waits.length > 0;
+}
+
+// Images are not fetched, so a page that waits for one is told that it has come.
+function announceImages() {
+  if (LOADS_IMAGES) return false;
+  let any = false;
+  for (const image of [...awaitedImages, ...document.querySelectorAll('img[onload]')]) {
+    if (!image.src || announcedImages.get(image) === image.src) continue;
+    announcedImages.set(image, image.src);
+    awaitedImages.delete(image);
+    if (!image.naturalWidth) any = image.dispatchEvent(new Event('load'));
+  }
+  return any;
+}
+
+if (!LOADS_IMAGES) {
+  wrapAccessor(HTMLElement.prototype, 'onload', 'set', tag => tag.localName === 'img' && awaitedImages.add(tag));
+  HTMLImageElement.prototype.decode = () => real.Promise.resolve();
+}

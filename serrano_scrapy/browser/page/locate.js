@@ -1,0 +1,50 @@
+// Finds again the element that a locator describes. dom/locator.py makes them, by the same rules.
+
+const LOCATOR_TEXT = 200;
+const TEXTLESS = ['script', 'style', 'noscript', 'template', 'textarea'];
+
+function elementAt(path) {
+  return path.reduce((element, index) => element && childrenOf(element)[index], document.documentElement);
+}
+
+// The first letters of the element's text, without white space and without what changes by itself.
+function leadingText(element) {
+  let text = '';
+  const walk = parent => {
+    if (TEXTLESS.includes(parent.localName) || volatileElements.get(parent)) return;
+    for (const holder of [parent.shadowRoot, parent]) {
+      for (let node = holder?.firstChild; node && text.length < LOCATOR_TEXT; node = node.nextSibling) {
+        if (node.nodeType === Node.ELEMENT_NODE) walk(node);
+        else if (node.nodeType === Node.TEXT_NODE && !volatileElements.has(parent)) text += node.data.replace(UNCOMPARED, '');
+      }
+    }
+  };
+  walk(element);
+  return text.slice(0, LOCATOR_TEXT);
+}
+const UNCOMPARED = /[^!-~\u00a1-\ud7ff]+/g;
+
+function fits(element, {tag, attributes, text, up, around}) {
+  if (!element || (tag && element.localName.toLowerCase() !== tag)) return false;
+  const attribute = name => Element.prototype.getAttribute.call(element, name)?.replace(UNCOMPARED, '');
+  if (Object.entries(attributes).some(([name, value]) => attribute(name)?.slice(0, LOCATOR_TEXT) !== value)) return false;
+  let record = element;
+  for (let level = 0; level < up && record; level++) record = record.parentElement ?? record.getRootNode().host;
+  return (text === null || leadingText(element) === text) && (!up || (Boolean(record) && leadingText(record) === around));
+}
+
+// Off its path, only an element that nothing else could be taken for will do.
+function locate(locator) {
+  const read = snapshots.get(locator.serial)?.[locator.position];
+  if (read?.isConnected) return read;
+  const element = elementAt(locator.path);
+  if (fits(element, locator)) return element;
+  const fitting = locator.alike ? [] : dumpDocument(false).elements.filter(each => fits(each, locator));
+  if (fitting.length !== 1) throw new Refusal(`the replica has no <${locator.tag}> like the one that was read`);
+  return fitting[0];
+}
+
+function pathOf(element) {
+  const parent = element.parentElement ?? element.getRootNode().host;
+  return parent ? [...pathOf(parent), Array.prototype.indexOf.call(childrenOf(parent), element)] : [];
+}

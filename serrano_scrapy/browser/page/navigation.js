@@ -1,0 +1,119 @@
+// Notices when the page leaves, opens a window or starts a download.
+
+const LEAVING_EVENTS = ['beforeunload', 'pagehide', 'unload', 'visibilitychange'];
+const journey = {leaving: false, windows: 0, refused: null, download: null, retired: false};
+
+// The console is the one way to reach the crawler from a document that is going away. The page's own
+// messages would only cost time.
+const debug = console.debug;
+const tell = news => debug(NEWS_MARK + JSON.stringify(news));
+for (const name of ['log', 'debug', 'info', 'warn', 'error', 'trace', 'table', 'dir', 'group', 'groupEnd']) {
+  console[name] = () => {};
+}
+
+const isWeb = url => /^https?:/.test(url);
+
+// The crawler follows a <meta> refresh itself, with and without a browser alike.
+function isNativeRefresh(url) {
+  const content = document.querySelector('meta[http-equiv=refresh i]')?.content;
+  const [, seconds, target] = content?.match(/^\s*([\d.]+)[\s;,]*(?:url\s*=\s*)?['"]?([^'"]*)/i) ?? [];
+  return real.now() >= seconds * 1000 && document.readyState === 'complete'
+    && URL.parse(target.trim() || location.href, document.baseURI)?.href === url;
+}
+
+async function keepDownload(url, name) {
+  if (isWeb(url)) return journey.download = {url, name};
+  const blob = await (await real.fetch(url)).blob();
+  journey.download = {url: location.href, name, type: blob.type, body: toBase64(await blob.arrayBuffer())};
+}
+
+function onNavigate(event) {
+  const {url, sameDocument} = event.destination;
+  if (event.downloadRequest !== null) {
+    event.preventDefault();
+    hold(keepDownload(url, event.downloadRequest));
+  } else if (sameDocument) {
+    stir();
+  } else if (journey.retired || (!turn.active && window === top) || isNativeRefresh(url)) {
+    event.preventDefault();
+  } else if (!isWeb(url) && window === top) {
+    event.preventDefault();
+    journey.refused = url;
+  } else {
+    journey.leaving = true;
+    if (stored.used) queueMicrotask(() => tell({origin, left: readWebStorage()}));
+    wake();
+  }
+}
+
+function watchNavigation() {
+  if (!window.navigation) return;
+  listen(navigation, 'navigate', onNavigate);
+  // A router took the navigation over, or the page cancelled it.
+  listen(navigation, 'currententrychange', () => journey.leaving = false);
+}
+
+wrap(window, 'open', (open, self, args) => {
+  const url = args[0] ? URL.parse(args[0], document.baseURI)?.href : 'about:blank';
+  if (!isWeb(url) && !/^(about|javascript):/.test(url)) {
+    journey.refused = url;
+    return null;
+  }
+  if (!isKnownTarget(args[1] || '_blank')) journey.windows++;
+  return open.apply(self, args);
+});
+
+function isKnownTarget(name) {
+  if (['', '_self', '_parent', '_top'].includes(name.toLowerCase()) || name === window.name) return true;
+  try {
+    return name !== '_blank' && Boolean(top.document.querySelector(`:is(iframe, frame)[name="${CSS.escape(name)}"]`)
+      || parent.frames[name]);
+  } catch {
+    return name !== '_blank';
+  }
+}
+
+// A link or form for a new window gives the same page in this one, at a fraction of the cost.
+function keepInTab(element) {
+  const target = element.getAttribute('target');
+  if (isKnownTarget(target ?? document.querySelector('base[target]')?.target ?? '')) return;
+  element.setAttribute('target', '_top');
+  real.setTimeout(() => target === null ? element.removeAttribute('target') : element.setAttribute('target', target));
+}
+listen(window, 'click', event => {
+  const link = event.composedPath().find(node => node.matches?.('a[href], area[href]'));
+  if (link && isWeb(link.href)) keepInTab(link);
+}, true);
+listen(window, 'submit', event => { stir(); keepInTab(event.target); }, true);
+wrap(HTMLFormElement.prototype, 'submit', (submit, self) => { stir(); keepInTab(self); submit.call(self); });
+wrap(HTMLElement.prototype, 'click', (click, self) => {
+  if (!self.isConnected && self.localName === 'a' && isWeb(self.href)) keepInTab(self);
+  click.call(self);
+});
+
+// A tab's history holds other branches' pages, so a step back out of this document goes to its referrer.
+function goBy(steps, go) {
+  const entry = window.navigation?.entries()[navigation.currentEntry.index + steps];
+  if (!steps) return location.reload();
+  if (entry?.sameDocument) {
+    listen(window, 'popstate', begin(STREAM_PATIENCE_MS), {once: true});
+    return go.call(history, steps);
+  }
+  if (steps < 0 && document.referrer) location.assign(document.referrer);
+}
+const realGo = History.prototype.go;
+Object.assign(History.prototype, {
+  go: steps => goBy(steps | 0, realGo), back: () => goBy(-1, realGo), forward: () => goBy(1, realGo),
+});
+
+// The tab goes to another branch: this document must leave no trace as it unloads.
+function retire() {
+  journey.retired = true;
+  window.name = '';
+  for (const type of LEAVING_EVENTS) {
+    if (listenedAnywhere.has(type) || window['on' + type] || document['on' + type]) {
+      listen(window, type, event => event.stopImmediatePropagation(), true);
+    }
+  }
+  document.querySelectorAll('iframe, frame').forEach(frame => frame.remove());
+}

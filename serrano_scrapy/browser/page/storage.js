@@ -1,0 +1,151 @@
+// Reads and writes the origin's localStorage, sessionStorage and IndexedDB, for checkpoints.
+// A page that uses none of them costs nothing.
+
+const realStorage = Object.fromEntries(['localStorage', 'sessionStorage'].map(
+  name => [name, Object.getOwnPropertyDescriptor(window, name).get.bind(window)]));
+const realOpen = IDBFactory.prototype.open;
+const realTransaction = IDBDatabase.prototype.transaction;
+const stored = {used: false, born: null, bornDatabases: new Map(), databases: null, connections: [], told: ''};
+
+function readWebStorage() {
+  const entries = storage => Array.from({length: storage.length}, (_, i) => storage.key(i)).sort()
+    .map(key => [key, storage.getItem(key)]);
+  try {
+    return {local: entries(realStorage.localStorage()), session: entries(realStorage.sessionStorage())};
+  } catch {
+    return {local: [], session: []};  // a sandboxed frame has none
+  }
+}
+
+// What the document found, before its first write, is what a replay must start from.
+function useStorage() {
+  if (stored.used) return;
+  stored.used = true;
+  stored.born = readWebStorage();
+  tell({origin});
+}
+for (const name of ['localStorage', 'sessionStorage', 'caches']) wrapAccessor(window, name, 'get', useStorage);
+
+const finished = request => new real.Promise((resolve, reject) => {
+  request.onsuccess = request.oncomplete = () => resolve(request.result);
+  request.onerror = request.onabort = () => reject(request.error);
+});
+
+const toBase64 = buffer => btoa(Array.from(new Uint8Array(buffer), byte => String.fromCharCode(byte)).join(''));
+const fromBase64 = text => Uint8Array.from(atob(text), letter => letter.charCodeAt(0)).buffer;
+
+// JSON for what IndexedDB can hold. Anything but a JSON scalar becomes [kind, ...parts].
+async function pack(value) {
+  const all = values => real.Promise.all(Array.from(values, pack));
+  if (value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value)) return value;
+  if (typeof value !== 'object') return [typeof value, String(value)];
+  if (value instanceof real.Date) return ['Date', value.getTime()];
+  if (value instanceof RegExp) return ['RegExp', value.source, value.flags];
+  if (value instanceof Blob) return ['Blob', toBase64(await value.arrayBuffer()), value.type, value.name];
+  if (value instanceof ArrayBuffer) return ['ArrayBuffer', toBase64(value)];
+  if (ArrayBuffer.isView(value)) {
+    return ['View', value.constructor.name, toBase64(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength))];
+  }
+  if (value instanceof Map || value instanceof Set || Array.isArray(value)) return [value.constructor.name, await all(value)];
+  return ['Object', await all(Object.entries(value))];
+}
+
+function unpack(packed) {
+  if (!Array.isArray(packed)) return packed;
+  const [kind, first, second, third] = packed;
+  return {
+    undefined: () => undefined,
+    number: () => Number(first),
+    bigint: () => BigInt(first),
+    Date: () => new real.Date(first),
+    RegExp: () => new RegExp(first, second),
+    Blob: () => third ? new File([fromBase64(first)], third, {type: second}) : new Blob([fromBase64(first)], {type: second}),
+    ArrayBuffer: () => fromBase64(first),
+    View: () => new window[first](fromBase64(second)),
+    Map: () => new Map(first.map(unpack)),
+    Set: () => new Set(first.map(unpack)),
+    Array: () => first.map(unpack),
+    Object: () => Object.fromEntries(first.map(unpack)),
+  }[kind]();
+}
+
+// Null if there is no such database. Opens of one database queue up, so this sees it as it is when called.
+function readDatabase(name) {
+  const request = realOpen.call(indexedDB, name);
+  request.onupgradeneeded = () => request.transaction.abort();
+  return finished(request).then(async database => {
+    const names = [...database.objectStoreNames];
+    const transaction = names.length && realTransaction.call(database, names);
+    const stores = names.map(storeName => {
+      const store = transaction.objectStore(storeName);
+      const indexes = Array.from(store.indexNames, indexName => store.index(indexName))
+        .map(({name, keyPath, unique, multiEntry}) => ({name, keyPath, unique, multiEntry}));
+      const {keyPath, autoIncrement} = store;
+      return real.Promise.all([finished(store.getAllKeys()), finished(store.getAll())])
+        .then(async rows => ({name: storeName, keyPath, autoIncrement, indexes, rows: await pack(rows)}));
+    });
+    database.close();
+    return {name, version: database.version, stores: await real.Promise.all(stores)};
+  }, () => null);
+}
+
+async function writeDatabase({name, version, stores}) {
+  const request = realOpen.call(indexedDB, name, version);
+  request.onupgradeneeded = () => {
+    for (const {name, keyPath, autoIncrement, indexes, rows} of stores) {
+      const store = request.result.createObjectStore(name, {keyPath, autoIncrement});
+      indexes.forEach(index => store.createIndex(index.name, index.keyPath, index));
+      const [keys, values] = unpack(rows);
+      values.forEach((value, i) => store.put(value, keyPath === null ? keys[i] : undefined));
+    }
+  };
+  (await finished(request)).close();
+}
+
+for (const method of ['open', 'deleteDatabase']) {
+  wrap(IDBFactory.prototype, method, (call, self, args) => {
+    const name = String(args[0]);
+    useStorage();
+    if (!stored.bornDatabases.has(name)) stored.bornDatabases.set(name, readDatabase(name));
+    const request = call.apply(self, args), end = begin();
+    stored.databases = null;
+    listen(request, 'success', () => request.result && stored.connections.push(request.result));
+    for (const type of ['success', 'error']) listen(request, type, end);
+    listen(request, 'blocked', () => real.setTimeout(end, STREAM_PATIENCE_MS));
+    return request;
+  });
+}
+wrap(IDBDatabase.prototype, 'transaction', (call, self, args) => {
+  const transaction = call.apply(self, args), end = begin();
+  if (transaction.mode !== 'readonly') stored.databases = null;
+  for (const type of ['complete', 'abort']) listen(transaction, type, end);
+  return transaction;
+});
+
+async function readDatabases() {
+  const listed = await indexedDB.databases().catch(() => []);
+  return (await real.Promise.all(listed.map(({name}) => readDatabase(name)))).filter(Boolean);
+}
+
+// The origin's storage now and, the first time, as the document found it. Nothing if it is as last told.
+async function storageNews() {
+  const now = {...readWebStorage(), databases: stored.databases ??= await readDatabases()};
+  const text = JSON.stringify(now), first = !stored.told;
+  if (text === stored.told) return undefined;
+  stored.told = text;
+  if (!first) return {origin, now};
+  const databases = [...now.databases.filter(({name}) => !stored.bornDatabases.has(name)),
+    ...await real.Promise.all(stored.bornDatabases.values())].filter(Boolean);
+  return {origin, now, born: {...now, ...stored.born, databases}};
+}
+
+async function writeStorage({local = [], session = [], databases = []}) {
+  for (const [storage, entries] of [[realStorage.localStorage(), local], [realStorage.sessionStorage(), session]]) {
+    storage.clear();
+    entries.forEach(([key, value]) => storage.setItem(key, value));
+  }
+  stored.connections.forEach(connection => connection.close());
+  for (const {name} of await indexedDB.databases()) await finished(indexedDB.deleteDatabase(name));
+  for (const database of databases) await writeDatabase(database);
+  for (const name of await window.caches?.keys() ?? []) await caches.delete(name);
+}

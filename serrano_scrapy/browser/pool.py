@@ -1,0 +1,211 @@
+"""Owns the browser and its tabs: lends them out, retires them before they bloat, and restarts what dies."""
+
+import asyncio
+from collections.abc import Callable, Collection, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
+
+from serrano_scrapy.browser.interception import Command
+from serrano_scrapy.browser.launch import Launcher
+from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.options import BrowserOptions
+from serrano_scrapy.browser.scripts import init_script
+from serrano_scrapy.browser.tab import POPUP_DOCUMENTS, Tab
+from serrano_scrapy.errors import SetupError, Stopped
+
+LOADS_PER_TAB = 60
+TABS_PER_BROWSER = 500
+CLOSE_PATIENCE = 3.0
+
+
+class Chromium:
+    """One running browser. A single DevTools session sees the requests of all its windows, frames and workers."""
+
+    def __init__(self, launcher: Launcher, options: BrowserOptions) -> None:
+        self.tabs: set[Tab] = set()
+        self.opened = 0
+        self._launcher = launcher
+        self._options = options
+        self._frames: dict[str, tuple[Tab, bool]] = {}  # by id: the tab, and whether the frame is a window
+        self._browser: Browser | None = None
+        self.started = asyncio.ensure_future(self._start())
+
+    @property
+    def is_dead(self) -> bool:
+        return bool(self._browser and not self._browser.is_connected())
+
+    async def _start(self) -> None:
+        self._browser = await self._launcher.launch()
+        self._browser.on("disconnected", lambda _: self.lose(BrowserLost("the browser died")))
+        self._session = await self._browser.new_browser_cdp_session()
+        self._session.on("Fetch.requestPaused", self._paused)
+        await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
+
+    def lose(self, error: Exception) -> None:
+        for tab in self.tabs:
+            tab.lose(error)
+
+    async def open_tab(self) -> Tab:
+        self.opened += 1
+        await asyncio.shield(self.started)
+        assert self._browser
+        fixed: dict[str, Any] = {"service_workers": "block", "accept_downloads": False, "bypass_csp": True}
+        try:
+            context = await self._browser.new_context(**self._options.context | fixed)
+        except TypeError as error:
+            raise SetupError(f"PLAYWRIGHT_CONTEXTS: {error}") from None
+        tab = Tab(context, self._session, self._options)
+        self.tabs.add(tab)
+        try:
+            await context.add_init_script(init_script(self._options.horizon, self._options.images))
+            await tab.open()
+        except BaseException:
+            self.tabs.discard(tab)
+            raise
+        self._frames[tab.window.target_id] = tab, True
+        return tab
+
+    async def close_tab(self, tab: Tab) -> None:
+        self.tabs.discard(tab)
+        self._frames = {frame: owner for frame, owner in self._frames.items() if owner[0] is not tab}
+        with suppress(PlaywrightError, TimeoutError):
+            await asyncio.wait_for(tab.context.close(), CLOSE_PATIENCE)
+
+    async def close(self) -> None:
+        with suppress(Exception):
+            await self.started
+        if self._browser:
+            with suppress(PlaywrightError, TimeoutError):
+                await asyncio.wait_for(self._browser.close(), CLOSE_PATIENCE)
+        await self._launcher.close()
+
+    async def _paused(self, event: dict[str, Any]) -> None:
+        async def send(command: Command) -> None:
+            with suppress(PlaywrightError):  # the page has dropped the request
+                await self._session.send(command[0], {"requestId": event["requestId"], **command[1]})
+
+        frame_id = event["frameId"]
+        owner = self._frames.get(frame_id) or await self._find(frame_id)
+        if not owner:
+            # A remote browser has other clients. In our own, the request is of a frame that is gone.
+            remote = self._launcher.is_remote
+            return await send(
+                ("Fetch.continueRequest", {}) if remote else ("Fetch.failRequest", {"errorReason": "Aborted"})
+            )
+        tab, is_window = owner
+        is_opener = any(window.target_id == frame_id for window in tab.windows[:-1])
+        is_window = is_window and not is_opener and event["resourceType"] == "Document"
+        in_popup = is_window and frame_id != tab.windows[0].target_id
+        tab.popup_documents += in_popup
+        return await tab.requests.handle(event, send, is_window, not in_popup or tab.popup_documents > POPUP_DOCUMENTS)
+
+    async def _find(self, frame_id: str) -> tuple[Tab, bool] | None:
+        """Pop-ups, workers and frames in processes of their own are targets; other frames are in a window's tree."""
+        with suppress(PlaywrightError):
+            target = (await self._session.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
+            for tab in self.tabs:
+                if tab.context_id == target.get("browserContextId"):
+                    self._frames[frame_id] = tab, target["type"] == "page"
+            return self._frames.get(frame_id)
+
+        async def list_frames(tab: Tab) -> None:
+            with suppress(PlaywrightError):
+                for window in tab.windows:
+                    for each in await window.frame_ids():
+                        self._frames.setdefault(each, (tab, False))
+
+        listings = {asyncio.ensure_future(list_frames(tab)) for tab in self.tabs if tab.requests.traffic}
+        while listings and frame_id not in self._frames:
+            done, listings = await asyncio.wait(listings, timeout=CLOSE_PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+            if not done:
+                break
+        return self._frames.get(frame_id)
+
+
+class Pool:
+    def __init__(
+        self, new_launcher: Callable[[], Launcher], options: BrowserOptions, count: Callable[[str], None]
+    ) -> None:
+        self._new_launcher = new_launcher
+        self._options = options
+        self._count = count
+        self._browsers: list[Chromium] = []  # new tabs open in the last
+        self._idle: list[Tab] = []  # the longest idle first
+        self._room = asyncio.Semaphore(options.max_tabs)
+        self._closing: set[asyncio.Task[None]] = set()
+        self._stopped = False
+
+    async def take(self, trail: Collection[str] = ()) -> Tab:
+        """A tab, and if possible the one that is furthest along `trail`."""
+        await self._room.acquire()
+        try:
+            return self._idle_tab(trail) or await self._new_tab()
+        except BaseException:
+            self._room.release()
+            raise
+
+    def give_back(self, tab: Tab) -> None:
+        self._room.release()
+        tab.requests.detach()
+        if tab.lost.done() or tab.loads >= LOADS_PER_TAB or tab not in self._browsers[-1].tabs:
+            self._retire(tab)
+        else:
+            self._idle.append(tab)
+
+    def stop(self) -> None:
+        self._stopped = True
+        for browser in self._browsers:
+            browser.lose(Stopped())
+
+    async def close(self) -> None:
+        self.stop()
+        await asyncio.gather(*(browser.close() for browser in self._browsers), *self._closing)
+
+    def _idle_tab(self, trail: Collection[str]) -> Tab | None:
+        if self._stopped:
+            raise Stopped
+        for tab in [tab for tab in self._idle if tab.lost.done()]:
+            self._idle.remove(tab)
+            self._retire(tab)
+        if not self._idle:
+            return None
+        progress = {key: n for n, key in enumerate(trail)}
+        tab = max(self._idle, key=lambda each: progress.get(each.state or "", -1))
+        self._idle.remove(tab)
+        return tab
+
+    async def _new_tab(self) -> Tab:
+        current = self._browsers[-1] if self._browsers else None
+        if not current or current.is_dead or current.opened >= TABS_PER_BROWSER:
+            launcher = self._new_launcher()
+            if current and current.is_dead and not launcher.may_restart:
+                raise SetupError("the browser died, and PLAYWRIGHT_RESTART_DISCONNECTED_BROWSER is off")
+            self._browsers.append(current := Chromium(launcher, self._options))
+            self._count("browser/launches")
+        try:
+            tab = await current.open_tab()
+        except PlaywrightError as error:
+            raise Stopped() if self._stopped else BrowserLost(error.message.partition("\n")[0]) from None
+        self._count("browser/tabs")
+        if self._stopped:
+            raise Stopped
+        return tab
+
+    def _retire(self, tab: Tab) -> None:
+        async def retire(browser: Chromium) -> None:
+            await browser.close_tab(tab)
+            if not browser.tabs and browser in self._browsers[:-1]:
+                self._browsers.remove(browser)
+                await browser.close()
+
+        for browser in self._browsers:
+            if tab in browser.tabs and not self._stopped:
+                self._in_background(retire(browser))
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)

@@ -1,0 +1,144 @@
+"""A replica's side in the browser: makes moves on a tab, writes them into the trail, and replays a trail."""
+
+from base64 import b64decode
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.traffic import HttpStatusError, Recording, Replay, Sent
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.documents import Download
+from serrano_scrapy.replay.http import Network, Reply, digest
+from serrano_scrapy.replay.trail import Action, Move, Store, Visitor
+
+if TYPE_CHECKING:
+    from serrano_scrapy.browser.tab import Steady, Tab
+
+T = TypeVar("T")
+Look = dict[str, Any] | None  # asks for a snapshot; see page/api.js
+
+TRIES = 3  # of a move whose tab or browser dies
+
+
+@dataclass
+class Moved:
+    steady: "Steady"
+    recording: Recording
+
+    @property
+    def download(self) -> Download | None:
+        """One that the page made itself, or that a request brought."""
+        made = self.steady.download
+        if made and "body" in made:
+            return Download(made["name"], made["type"], b64decode(made["body"]))
+        return self.recording.download
+
+
+class Rendering:
+    """The tab is only a cache of `trail`: when it is lost, another is brought to the same state."""
+
+    def __init__(self, browsing: Browsing, network: Network, store: Store, sent: Sent) -> None:
+        self.trail: str | None = None
+        self.tab: Tab | None = None
+        self._browsing, self._network, self._store, self._sent = browsing, network, store, sent
+
+    def release(self) -> None:
+        if self.tab:
+            assert self._browsing.started
+            self._browsing.started.give_back(self.tab)
+            self.tab = None
+
+    async def load(self, document: Reply, referer: str, visitor: Visitor, look: Look) -> Moved:
+        async def load(tab: "Tab") -> Moved:
+            recording = self._recording(paced=False)
+            recording.checkpoint = visitor.cookies, referer
+            return await self._record(tab, None, recording, tab.load(document, referer, visitor, look))
+
+        self.trail = None
+        return await self._on_tab(load)
+
+    async def perform(self, action: Action, look: Look, repeating: bool = False) -> Moved:
+        if action["type"] != "PASS":
+            self._sent.lineage = lineage_after(self._sent.lineage, action)
+
+        async def perform(tab: "Tab") -> Moved:
+            return await self._record(tab, action, self._recording(paced=True), tab.perform(action, look, repeating))
+
+        return await self._on_tab(perform)
+
+    async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
+        return await self._on_tab(lambda tab: tab.supervise(tab.ask(frames, method, *arguments)))
+
+    async def visitor(self) -> Visitor:
+        return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))
+
+    async def _on_tab(self, work: Callable[["Tab"], Awaitable[T]]) -> T:
+        tries = 0
+        while True:
+            try:
+                return await work(await self._restored())
+            except BrowserLost:
+                self.release()
+                if (tries := tries + 1) == TRIES:
+                    raise
+                self._browsing.count("browser/retries")
+
+    def _recording(self, paced: bool) -> Recording:
+        return Recording(self._network, self._browsing.assets, self._store, self._sent, paced)
+
+    async def _record(self, tab: "Tab", action: Action | None, recording: Recording, work: Any) -> Moved:
+        tab.state = None
+        steady: Steady = await tab.supervise(work, recording)
+        if recording.suspects and steady.news.get("threw"):
+            raise HttpStatusError(recording.suspects[0])
+        if recording.checkpoint:
+            cookies, referer = recording.checkpoint
+            storage = {origin: held for origin, held in (tab.storage | steady.born).items() if any(held.values())}
+            move = Move(
+                recording.exchanges, visitor=self._store.put_visitor(Visitor(cookies, storage)), referer=referer
+            )
+            if len(tab.windows) > 1:
+                await tab.supervise(tab.close_openers())
+        else:
+            move = Move(recording.exchanges, self.trail, action)
+        self.trail = tab.state = self._store.put_move(move)
+        self._sent.counts.update(recording.counts)
+        self._sent.replies.clear()
+        return Moved(steady, recording)
+
+    async def _restored(self) -> "Tab":
+        if self.tab and (not self.trail or self.tab.state == self.trail):
+            return self.tab
+        moves = await self._store.moves(self.trail)
+        keys = [key for key, _ in moves]
+        self.tab = tab = self.tab or await self._browsing.pool.take(keys)
+        to_replay = moves[keys.index(tab.state) + 1 :] if tab.state in keys else moves
+        if to_replay:
+            self._browsing.count("replays")
+        for key, move in to_replay:
+            tab.state = None
+            await self._replay(tab, move)
+            tab.state = key
+        return tab
+
+    async def _replay(self, tab: "Tab", move: Move) -> None:
+        replay = Replay(self._network, self._browsing.assets, self._store, move)
+        if move.action:
+            try:
+                await tab.supervise(tab.perform(move.action | {"replayed": True}, None), replay)
+            except BrowserLost:
+                raise
+            except PageError as error:
+                raise PageError(f"in a replay: {error}") from None
+        else:
+            document, visitor = await self._store.reply(move.exchanges[0]), await self._store.visitor(move.visitor)
+            await tab.supervise(tab.load(document, move.referer, visitor, None), replay)
+
+
+def lineage_after(lineage: str, action: Action) -> str:
+    """Of what was done and not of where the script says it, so that the HTTP cache outlives an edit."""
+    paths = [locator["path"] for locator in (*action.get("frames", ()), action.get("target")) if locator]
+    return digest(ascii((lineage, action["type"], paths, action.get("value"))).encode())

@@ -1,0 +1,430 @@
+"""One branch's page. It stays on plain HTTP while nothing in it can run, and moves into a tab when something can."""
+
+import json
+import time
+from asyncio import sleep
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.browser.rendering import Look, Moved, Rendering
+from serrano_scrapy.browser.traffic import HttpStatusError, Sent, exchange_of
+from serrano_scrapy.browser.view import View
+from serrano_scrapy.dom.links import link_around
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.urls import resolve
+from serrano_scrapy.errors import PageError, Skipped, Stopped
+from serrano_scrapy.replay import documents
+from serrano_scrapy.replay.branch import visit
+from serrano_scrapy.replay.documents import Download, Kind, kind_of
+from serrano_scrapy.replay.http import Ask, Network, Purpose, Reply, is_web, referer_for, without_fragment
+from serrano_scrapy.replay.trail import Action, Happening, Move, Position, Store, Visitor
+
+KEPT_VIEWS = 8  # as in page/api.js
+MAX_ROUNDS = 100_000
+WAIT_STEP = 0.1  # seconds
+
+
+class Unrendered(NamedTuple):
+    """A document that no browser has loaded, and how it was asked for."""
+
+    reply: Reply
+    referer: str
+    visitor: Visitor
+
+
+class Replica:
+    """`render` is "auto", "always" or "never". `layout`: snapshots say what is hidden."""
+
+    def __init__(
+        self, browsing: Browsing, network: Network, store: Store, sent: Sent, render: str, layout: bool
+    ) -> None:
+        self.rendering = Rendering(browsing, network, store, sent)
+        self.store, self.sent, self.render, self.layout = store, sent, render, layout
+        self.frames: list[Locator] = []
+        self.download: Download | None = None
+        self.status = 200
+        self._browsing, self._network = browsing, network
+        self._unrendered: Unrendered | None = None
+        self._views: defaultdict[int, deque[View]] = defaultdict(lambda: deque(maxlen=KEPT_VIEWS))  # by frame depth
+        self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
+        self._failed_frames: dict[str, str] = {}
+        self._visiting: Visitor | None = None
+
+    @property
+    def view(self) -> View:
+        return self._views[len(self.frames)][-1]
+
+    @property
+    def page(self) -> Page:
+        return self.view.page
+
+    @property
+    def lineage(self) -> str:
+        return self.sent.lineage
+
+    @property
+    def has_page(self) -> bool:
+        return bool(self._views[len(self.frames)])
+
+    @property
+    def is_rendered(self) -> bool:
+        return self._unrendered is None
+
+    # Getting there
+
+    async def first_request(self, position: Position, url: str) -> Ask:
+        """For a branch that starts with a page load. Its reply goes to `start`."""
+        self._visiting = await self.store.visitor(position.visitor)
+        return self._ask(url, referer_for(position.url, url), self._visiting)
+
+    async def start(self, position: Position, action: Action | None, reply: Reply | None = None) -> None:
+        if action and action["type"] == "VISIT":
+            visitor = self._visiting or await self.store.visitor(position.visitor)
+            if not await self._visit(action["value"], referer_for(position.url, action["value"]), visitor, reply):
+                # A download leaves the window where it was.
+                nothing = Unrendered(Reply(action["value"], 200, [], b""), "", visitor)
+                await (self.start(position, None) if position.trail else self._read(nothing))
+            await self._follow_refresh()
+            return
+        assert position.trail
+        move = await self.store.move(position.trail)
+        self.frames = position.frames
+        if move.rendered:
+            self.rendering.trail = position.trail
+        else:
+            document = replace(await self.store.reply(move.exchanges[0]), url=position.url)
+            await self._read(
+                Unrendered(document, move.referer, await self.store.visitor(move.visitor)), may_render=False
+            )
+        if action:
+            await self.perform(action)
+        elif self.is_rendered:
+            await self._look()
+
+    async def show(self, reply: Reply, referer: str, visitor: Visitor) -> None:
+        """Starts from a document that has been fetched already."""
+        await self._read(Unrendered(reply, referer, visitor))
+        await self._follow_refresh()
+
+    def _ask(self, url: str, referer: str, visitor: Visitor) -> Ask:
+        headers = {"Referer": referer} if referer else {}
+        ask = Ask(without_fragment(url), Purpose.PAGE, "GET", headers, b"", url, visitor.cookies, paced=True)
+        ask.lineage = f"{self.sent.lineage} {self.sent.counts[ask.key]}"
+        self.sent.counts[ask.key] += 1
+        return ask
+
+    async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> bool:
+        """Says whether that gave a page."""
+        for _ in range(self._browsing.options.max_redirects + 1):
+            if not is_web(url):
+                raise Skipped(f"{url.partition(':')[0]}: is not http or https")
+            reply = replace(reply or await self._network.fetch(self._ask(url, referer, visitor)), url=url)
+            if not reply.location:
+                break
+            visitor = replace(visitor, cookies=self._network.cookies_after(visitor.cookies, reply))
+            target = resolve(url, reply.location.encode("latin-1").decode(errors="replace")) or reply.location
+            url, reply = target + ("" if "#" in target else url[len(without_fragment(url)) :]), None
+        else:
+            raise PageError(f"more than {self._browsing.options.max_redirects} redirects (REDIRECT_MAX_TIMES)")
+        if self._network.is_failure(reply):
+            raise HttpStatusError(reply, is_page=True)
+        kind = kind_of(reply)
+        self.download = None if kind is Kind.HTML else Download.of(reply)
+        if kind is Kind.DOWNLOAD or reply.status == 204:
+            return False
+        await self._read(Unrendered(reply, referer, visitor))
+        return True
+
+    async def _read(self, document: Unrendered, may_render: bool = True) -> None:
+        self.rendering.trail, self.frames, self.status = None, [], document.reply.status
+        self._unrendered, self._keys = document, {}
+        is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is Kind.HTML
+        page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
+        if page is None or (is_html and self.render == "auto" and (page.can_run or self.layout)):
+            look = self._look_request()
+            await self._take(await self.rendering.load(*document, look), look)
+        else:
+            self._views[0].append(View(page))
+
+    async def _follow_refresh(self, waited: float = 0) -> bool:
+        """A refresh to the same URL is endless work: only a WAIT lets it happen."""
+        followed = False
+        for _ in range(self._browsing.options.max_redirects):
+            refresh = self.page.refresh or (self._unrendered and documents.refresh_header(self._unrendered.reply))
+            if not refresh:
+                return followed
+            seconds, url = refresh
+            if without_fragment(url) == without_fragment(self.page.url):
+                if followed or waited < max(seconds, 1):
+                    return followed
+            elif seconds > max(self._browsing.options.horizon, waited):
+                return followed
+            action = self._url_action(url, reload=True)
+            await self._perform(action)
+            followed, waited = True, 0
+            if self.download:
+                return True
+        raise PageError("the page refreshes from one URL to another without end")
+
+    # Acting
+
+    async def action(self, kind: str, element: Element | None, value: Any = None) -> Action:
+        """The event as plain data. A click that can only follow a link is a page load."""
+        if kind in ("URL", "ONLOAD"):
+            return self._url_action(self.page.url if kind == "ONLOAD" else value, reload=kind == "ONLOAD")
+        link = link_around(element) if kind == "ONCLICK" and element is not None else None
+        if link is not None:
+            url = self.page.absolute(link.get("href", ""))
+            if not is_web(url) and not url.lower().startswith("javascript:") and await self._is_plain(link):
+                raise Skipped(f"{url.partition(':')[0]}: is not http or https")
+            if is_web(url) and not self.frames and not (self.is_rendered and self._is_here(url)):
+                into_frame = link.get("target", "_")[:1] not in ("_", "") and self._has_frames()
+                if not into_frame and await self._is_plain(link):
+                    return self._url_action(url)
+        if kind == "ONCHANGE" and element is not None and element.get("type", "").lower() == "password":
+            self._browsing.secrets.typed_as_password(str(value))
+        if not self.is_rendered and (self.render == "never" or self.page.is_xml):
+            cause = "the page is XML" if self.page.is_xml else 'the service has render="never"'
+            raise PageError(f"{kind} needs a browser here, and {cause}")
+        return {"type": kind, "target": self._locator(element), "frames": self.frames, "value": value}
+
+    async def act(self, kind: str, element: Element | None, value: Any = None) -> None:
+        await self.perform(await self.action(kind, element, value))
+
+    async def perform(self, action: Action) -> None:
+        await self._perform(action)
+        await self._follow_refresh()
+
+    async def repeat(
+        self, next_event: Callable[[], Awaitable[Happening | None]], limit: int | None, stepwise: bool
+    ) -> AsyncIterator[None]:
+        """Issues an event until it changes nothing. With `stepwise`, yields after each; else at the end only."""
+        seen, again = {self.view.digest()}, None
+        for done in range(1, (limit or MAX_ROUNDS) + 1):
+            had_view = not again
+            if not again:
+                if not (event := await next_event()):
+                    return
+                action = await self.action(*event) | {"stepwise": stepwise}
+            moved = await self._perform(action | (again or {}), repeating=True, lazily=not stepwise and done != limit)
+            news = (moved and moved.steady.news.get("repeat")) or {}
+            if moved and moved.steady.gone:
+                return
+            if not moved:
+                await self._follow_refresh()
+            if again := not stepwise and done != limit and news.get("again"):
+                continue
+            digest = self.view.digest()
+            changed = digest not in seen and (had_view or news.get("textChanged", True))
+            seen.add(digest)
+            if not changed and not (moved and moved.steady.scrolled):
+                return
+            yield
+        if not limit:
+            raise PageError(f"the event was repeated {MAX_ROUNDS:,} times, which is the limit; give it a max")
+
+    async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
+        began = shown = time.monotonic()
+        if await is_met():
+            return True
+        while self.is_rendered or self.page.refresh:
+            if seconds is not None and time.monotonic() - began >= seconds:
+                break
+            await sleep(WAIT_STEP)
+            if self._browsing.stopped:
+                raise Stopped
+            before = self.view
+            if self.is_rendered:
+                await self._perform({"type": "PASS", "frames": self.frames, "value": WAIT_STEP * 1000})
+            if await self._follow_refresh(time.monotonic() - shown):
+                shown = time.monotonic()
+            if self.view is not before and await is_met():
+                if self.is_rendered:
+                    await self.perform({"type": "SETTLE", "frames": self.frames})
+                return True
+        return False
+
+    async def enter_frame(self, element: Element) -> None:
+        if element.tag not in ("iframe", "frame"):
+            raise PageError(f"FRAME matched a <{element.tag}>, which is no frame")
+        if not self.is_rendered and self.render == "never":
+            raise PageError('FRAME needs a browser, and the service has render="never"')
+        await self._into_browser()
+        if failure := self._failed_frames.get(without_fragment(self.page.absolute(element.get("src", "")))):
+            raise PageError(failure)
+        self.frames = [*self.frames, self._locator(element)]
+        self._keys["outside"] = self.rendering.trail
+        await self._look()
+
+    async def leave_frame(self, depth: int) -> None:
+        """Back to the document that is `depth` frames down."""
+        untouched = len(self.frames) == depth + 1 and self._keys.get("outside") == self.rendering.trail
+        self.frames = self.frames[:depth]
+        if not untouched and self.is_rendered:
+            await self._look()
+
+    def _url_action(self, url: str, reload: bool = False) -> Action:
+        if not is_web(url):
+            raise Skipped(f"{url.partition(':')[0]}: is not http or https")
+        if self.frames or (self._is_here(url) and not reload):
+            return {"type": "URL", "frames": self.frames, "value": url}
+        return visit(url)
+
+    def _is_here(self, url: str) -> bool:
+        return "#" in url and without_fragment(url) == without_fragment(self.page.url)
+
+    def _has_frames(self) -> bool:
+        return next(self.page.root.iter("iframe", "frame"), None) is not None
+
+    async def _is_plain(self, link: Element) -> bool:
+        if not self.is_rendered:
+            return True
+        view = self._view_of(link) or self.view
+        if view.plain_links is None:
+            view.plain_links = set(await self.rendering.ask(self.frames, "plainLinks", view.serial))
+        return view.holds(link) and view.page.index(link) in view.plain_links
+
+    async def _perform(self, action: Action, repeating: bool = False, lazily: bool = False) -> Moved | None:
+        if action["type"] == "VISIT":
+            await self._visit(action["value"], referer_for(self.page.url, action["value"]), await self.visitor())
+            return None
+        if action["type"] == "URL" and self._unrendered:
+            document = self._unrendered._replace(reply=replace(self._unrendered.reply, url=action["value"]))
+            await self._read(document, may_render=False)
+            return None
+        await self._into_browser()
+        look = self._look_request(unless_unchanged=action["type"] == "PASS") | {"lazily": lazily}
+        moved = await self.rendering.perform(action, look, repeating)
+        await self._take(moved, look)
+        return moved
+
+    async def _into_browser(self) -> None:
+        if self._unrendered:
+            view, look = self.view, self._look_request()
+            await self._take(await self.rendering.load(*self._unrendered, look), look)
+            if len(view.page.elements) == len(self.page.elements):
+                # It is the same tree, and steps that are under way hold its elements.
+                view.serial = self._views[0].pop().serial
+
+    async def _take(self, moved: Moved, look: dict[str, Any]) -> None:
+        self._unrendered, self._keys, self.frames = None, {}, moved.steady.frames
+        self._failed_frames |= moved.recording.failed_frames
+        self.download = moved.download or self.download
+        if moved.recording.checkpoint:
+            self.status = moved.recording.exchanges[0].status
+        self._keep(moved.steady.news, look)
+        if (link := moved.steady.download) and "body" not in link:
+            await self._fetch_download(link["url"], link["name"])
+        elif reply := moved.recording.unrendered:
+            self.download = Download.of(reply)
+            await self._read(Unrendered(reply, "", await self.visitor()))
+
+    async def _fetch_download(self, url: str, name: str) -> None:
+        other = Replica(self._browsing, self._network, self.store, self.sent, "never", False)
+        await other._visit(url, referer_for(self.page.url, url), await self.visitor())
+        self.download = other.download or (other._unrendered and Download.of(other._unrendered.reply))
+        if self.download and name:
+            self.download.name = name
+
+    # Reading
+
+    def _look_request(self, unless_unchanged: bool = False) -> dict[str, Any]:
+        return {
+            "serial": uuid4().hex[:12],
+            "layout": self.layout,
+            "known": self.view.version if unless_unchanged else None,
+        }
+
+    async def _look(self) -> None:
+        look = self._look_request()
+        self._keep(await self.rendering.ask(self.frames, "look", look), look)
+
+    def _keep(self, news: dict[str, Any] | None, look: Look) -> None:
+        if news and look and (snapshot := news.get("snapshot")):
+            page = Page.from_dump(snapshot["dump"], news["url"])
+            self._views[len(self.frames)].append(View(page, snapshot["volatile"], look["serial"], news["version"]))
+        elif not self.has_page:
+            raise PageError("the browser shows no document that can be read")
+
+    def _view_of(self, element: Element) -> View | None:
+        return next((view for view in reversed(self._views[len(self.frames)]) if view.holds(element)), None)
+
+    def _locator(self, element: Element | None) -> Any:
+        if element is None:
+            return None
+        if not self.view.holds(element):
+            raise PageError(f"the <{element.tag}> is no longer in the page")
+        return self.view.locator(element)
+
+    def locator(self, element: Element) -> Locator | None:
+        return self.view.locator(element) if self.view.holds(element) else None
+
+    def find(self, locator: Locator) -> Element:
+        element = self.view.locators.find(locator)
+        if element is None:
+            raise PageError(f"the replica has no <{locator['tag']}> like the one that was read")
+        return element
+
+    async def current(self, element: Element) -> Element:
+        """The same node in the newest snapshot, or the element itself if it is gone."""
+        earlier, view = self._view_of(element), self.view
+        if not earlier or earlier is view:
+            return element
+        if earlier.serial and self.is_rendered:
+            position = await self.rendering.ask(
+                self.frames, "follow", earlier.serial, earlier.page.index(element), view.serial
+            )
+            if position >= 0:
+                return view.page.elements[position]
+        same_document = without_fragment(earlier.page.url) == without_fragment(view.page.url)
+        successor = view.successor(element, earlier) if same_document else None
+        return element if successor is None else successor
+
+    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
+        """Of the page's latest fetch or XHR whose URL matches."""
+        key = self.rendering.trail
+        while key:
+            move = await self.store.move(key)
+            for exchange in reversed(move.exchanges):
+                is_data = exchange.purpose == Purpose.DATA.value and not exchange.endpoint.startswith("OPTIONS")
+                if is_data and exchange.status // 100 == 2 and matches(exchange.url):
+                    try:
+                        return json.loads(await self.store.get(exchange.body))
+                    except (ValueError, RecursionError):
+                        continue
+            key = move.parent
+        return None
+
+    # Forking
+
+    async def visitor(self) -> Visitor:
+        if not self._unrendered:
+            return await self.rendering.visitor()
+        reply, _, visitor = self._unrendered
+        return replace(visitor, cookies=self._network.cookies_after(visitor.cookies, reply))
+
+    async def position(self, action: Action | None, with_page: bool = False) -> Position:
+        """Where a replica for `action` starts. A page load needs no more than the visitor, unless `with_page`."""
+        position = Position(self.page.url, frames=self.frames)
+        if visits := action is not None and action["type"] == "VISIT":
+            if "visitor" not in self._keys:
+                self._keys["visitor"] = self.store.put_visitor(await self.visitor())
+            position.visitor = self._keys["visitor"]
+        if with_page or not visits:
+            if not visits and self.render != "never" and self._has_frames():
+                await self._into_browser()  # else each replica would ask the server for the frames
+            position.trail = self.rendering.trail if not self._unrendered else self._checkpoint(self._unrendered)
+        return position
+
+    def _checkpoint(self, document: Unrendered) -> str | None:
+        if "trail" not in self._keys:
+            exchange = exchange_of(Ask(document.reply.url, Purpose.PAGE), document.reply, self.store)
+            visitor = self.store.put_visitor(document.visitor)
+            move = Move([exchange], visitor=visitor, referer=document.referer, rendered=False)
+            self._keys["trail"] = self.store.put_move(move)
+        return self._keys["trail"]
