@@ -1,0 +1,102 @@
+"""The kinds of attribute. An element declares its attributes once, for the reader and the XML Schema alike."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any
+
+import jmespath
+
+from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.dom.css import compile_css
+from serrano_scrapy.dom.xpath import compile_xpath
+from serrano_scrapy.errors import unknown
+
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Kind:
+    parse: Callable[[str], Any]  # raises ValueError with the cause
+    schema_type: str = "string"
+    choices: tuple[str, ...] = ()
+
+
+def choice(what: str, *choices: str) -> Kind:
+    by_lower = {each.lower(): each for each in choices}
+
+    def parse(text: str) -> str:
+        if text.strip().lower() not in by_lower:
+            raise ValueError(unknown(what, text, choices))
+        return by_lower[text.strip().lower()]
+
+    return Kind(parse, choices=choices)
+
+
+def _name(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text.strip()
+
+
+def _flag(text: str) -> bool:
+    if text.strip().lower() not in TRUTH:
+        raise ValueError(f"{text!r} is neither true nor false")
+    return TRUTH[text.strip().lower()]
+
+
+def _positive(convert: Callable[[str], float], what: str) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            number = convert(text)
+        except ValueError:
+            number = 0
+        if not 0 < number < math.inf:
+            raise ValueError(f"{text!r} is not {what} above 0")
+        return number
+
+    return parse
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"bad regular expression {text!r}: {error}") from None
+
+
+def _jmespath(text: str) -> Any:
+    try:
+        return jmespath.compile(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"bad JMESPath {text!r}: {str(error).partition(':')[0]}") from None
+
+
+NAME = Kind(_name)
+TEMPLATE = Kind(Template)
+FLAG = Kind(_flag, choices=("true", "false"))
+COUNT = Kind(_positive(int, "a whole number"), "positiveInteger")
+SECONDS = Kind(_positive(float, "a number of seconds"), "decimal")
+PATTERN = Kind(_pattern)
+JMESPATH = Kind(_jmespath)
+XPATH = Kind(lambda text: Selector(compile_xpath(text)))
+CSS = Kind(lambda text: Selector(compile_css(text)))
+RENDER = choice("render mode", "auto", "always", "never")
+
+
+def attribute(default: Any = MISSING, **spellings: Kind) -> Any:
+    """A field that is read from one of these attributes. A trailing underscore lets a keyword be a name."""
+    return field(default=default, metadata={"spellings": {name.rstrip("_"): kind for name, kind in spellings.items()}})
+
+
+@dataclass(frozen=True)
+class Declared:
+    field: str
+    spellings: dict[str, Kind]
+    required: bool
+
+
+def declared(element: type) -> list[Declared]:
+    attributes = (each for each in fields(element) if "spellings" in each.metadata)
+    return [Declared(each.name, each.metadata["spellings"], each.default is MISSING) for each in attributes]

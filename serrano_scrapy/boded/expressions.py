@@ -1,0 +1,73 @@
+"""What attributes hold: selectors, and text with {{names}} in it."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from serrano_scrapy.dom.css import Css
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.text import squash
+from serrano_scrapy.dom.xpath import XPath
+
+PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
+
+
+@dataclass(frozen=True)
+class Selector:
+    query: XPath | Css
+
+    @property
+    def source(self) -> str:
+        return self.query.source
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.query.variables if isinstance(self.query, XPath) else frozenset()
+
+    @property
+    def needs_layout(self) -> bool:
+        return isinstance(self.query, Css) and self.query.needs_layout
+
+    @property
+    def reads_file(self) -> bool:
+        return isinstance(self.query, XPath) and "file" in self.query.functions
+
+    def __call__(self, page: Page, node: Any, variables: Mapping[str, Any], file: str | None) -> Any:
+        """A list of nodes, or one value."""
+        if isinstance(self.query, Css):
+            return self.query(page, None if node is None else owner(node))
+        found = self.query(page, node, variables, file)
+        if isinstance(found, float):
+            return None if not math.isfinite(found) else int(found) if found.is_integer() else found
+        return found
+
+
+@dataclass(frozen=True)
+class Template:
+    source: str
+
+    @property
+    def names(self) -> list[str]:
+        return PLACEHOLDER.findall(self.source)
+
+    def fill(self, text_of: Callable[[str], str], is_url: bool = False) -> str:
+        def text(found: re.Match[str]) -> str:
+            value = text_of(found[1])
+            return quote(value, safe="") if is_url and found.start() else value
+
+        return PLACEHOLDER.sub(text, self.source.strip() if is_url else self.source)
+
+
+def owner(node: Any) -> Element:
+    """The element that a node is, or that holds it."""
+    if not isinstance(node, str):
+        return node
+    parent = node.getparent()  # type: ignore[attr-defined]
+    return parent.getparent() if node.is_tail else parent  # type: ignore[attr-defined]
+
+
+def scalar(value: Any) -> Any:
+    return squash(value) if isinstance(value, str) else value

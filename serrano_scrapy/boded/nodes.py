@@ -1,0 +1,30 @@
+"""A FOREACH's node as plain data, for a branch that runs elsewhere."""
+
+from typing import Any
+
+from lxml import etree
+
+from serrano_scrapy.boded.expressions import owner
+from serrano_scrapy.boded.replica import Replica
+from serrano_scrapy.dom.tree import build
+
+
+def pack_node(node: Any, replica: Replica | None) -> dict[str, Any]:
+    """With `replica`, as a place in its page; else as a copy."""
+    element = owner(node)
+    locator = replica.locator(element) if replica else None
+    if isinstance(node, str) and not (locator and getattr(node, "is_attribute", False)):
+        return {"text": str(node)}
+    if locator:
+        return {"locator": locator, "attribute": getattr(node, "attrname", None)}
+    return {"xml": etree.tostring(element, encoding="unicode", with_tail=False)}
+
+
+def unpack_node(packed: dict[str, Any], replica: Replica) -> Any:
+    if "text" in packed:
+        return packed["text"]
+    if "xml" in packed:
+        return build(packed["xml"], trusted=True)
+    element = replica.find(packed["locator"])
+    attributes: Any = element.xpath("@*[name()=$name]", name=packed["attribute"] or "")
+    return attributes[0] if attributes else element

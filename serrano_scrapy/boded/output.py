@@ -1,0 +1,74 @@
+"""BODEDLETs: what turns variables into items."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import zip_longest
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from itemadapter import is_item
+
+from serrano_scrapy.boded.rows import align
+from serrano_scrapy.errors import PageError, unknown
+
+if TYPE_CHECKING:
+    from serrano_scrapy.boded.run import Run, Scope
+
+Emitter: TypeAlias = Callable[["Run", "Scope"], Iterable[Any]]
+
+
+def save(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
+    return [run.from_variables(scope.public())]
+
+
+def rows(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
+    if not scope.lists:
+        return save(run, scope)
+    in_page = {
+        name: list(zip(scope.variables[name], owners, strict=True))
+        for name, owners in scope.lists.items()
+        if owners is not None
+    }
+    # Lists of JSON have no place in the page; their records are their positions.
+    in_json = [name for name, owners in scope.lists.items() if owners is None]
+    shared = scope.public()
+    blank = shared | {name: None for name in scope.lists if name in shared}
+    items = []
+    for record, *values in zip_longest(align(in_page) if in_page else (), *(scope.variables[name] for name in in_json)):
+        record = (record or {}) | dict(zip(in_json, values, strict=True)) if in_json else record
+        items.append(
+            blank | record if record.keys() <= blank.keys() else {name: record.get(name, blank[name]) for name in blank}
+        )
+    return items
+
+
+BUILT_IN: dict[str, Emitter] = {"save": save, "rows": rows}
+
+
+def emitter(code: str, entries: Mapping[str, Any]) -> Emitter:
+    """`entries` is the BODED_BODEDLETS setting. Raises ValueError."""
+    known = {name.lower(): entry for name, entry in {**BUILT_IN, **entries}.items()}
+    entry = known.get(code.lower()) or known.get(code.lower().rpartition(".")[0])
+    if entry is None:
+        raise ValueError(f"{unknown('BODEDLET', code, [*BUILT_IN, *entries])} Your own go in BODED_BODEDLETS")
+    if entry in BUILT_IN.values():
+        return entry
+    if isinstance(entry, str) and entry in BUILT_IN:
+        return BUILT_IN[entry]
+    try:
+        function = resolve_name(entry) if isinstance(entry, str) else entry
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"the BODED_BODEDLETS entry {entry!r} cannot be imported: {error}") from None
+    if not callable(function):
+        raise ValueError(f"the BODED_BODEDLETS entry {entry!r} is not a function")
+
+    def own(run: "Run", scope: "Scope") -> list[Any]:
+        try:
+            given = function(dict(scope.variables), run.host.response())
+            items = [given] if is_item(given) else [item for item in given or () if item is not None]
+        except Exception as error:
+            raise PageError(f"the BODEDLET {code} raised {error!r}") from error
+        if strays := [item for item in items if not is_item(item)]:
+            raise PageError(f"the BODEDLET {code} gave a {type(strays[0]).__name__}, which is no item")
+        return items
+
+    return own

@@ -1,0 +1,242 @@
+"""A whole script: read from its markup, checked, and ready to run."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from serrano_scrapy.boded import attributes as kinds
+from serrano_scrapy.boded.attributes import attribute, declared
+from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.markup import Tag, read_markup
+from serrano_scrapy.boded.output import Emitter, emitter
+from serrano_scrapy.boded.steps import STEPS, Event, Foreach, Scrape, Step, Var
+from serrano_scrapy.errors import ScriptError, SourceError, unknown
+
+if TYPE_CHECKING:
+    from serrano_scrapy.serrano import Wrapper
+
+T = TypeVar("T")
+
+ENVIRONMENT_PREFIX = "BODED_ARG_"
+
+
+@dataclass(kw_only=True)
+class Root:
+    """The script: one INIT and any SERVICEs."""
+
+    line: int
+    render: str = attribute("auto", render=kinds.RENDER)
+
+
+@dataclass(kw_only=True)
+class Init:
+    """The first page and its service."""
+
+    line: int
+    url: Template = attribute(url=kinds.TEMPLATE)
+    service: str = attribute(service=kinds.NAME)
+
+
+@dataclass(kw_only=True, eq=False)
+class Service(Step):
+    """The steps for one page."""
+
+    holds_steps = True
+
+    name: str = attribute(name=kinds.NAME)
+    render: str = attribute("", render=kinds.RENDER)
+
+    @cached_property
+    def needs_layout(self) -> bool:
+        return any(step.needs_layout for step in self.walk() if step is not self)
+
+    @cached_property
+    def reads_file(self) -> bool:
+        return any(selector.reads_file for step in self.walk() for selector in _parts(step, Selector))
+
+
+@dataclass
+class Surroundings:
+    """What a script may name beside itself."""
+
+    arguments: Mapping[str, Any] | None = None  # None: not known yet, so any name will do
+    environment: Mapping[str, str] = field(default_factory=dict)
+    bodedlets: Mapping[str, Any] = field(default_factory=dict)
+    load_wrapper: Callable[[str], "Wrapper"] | None = None  # raises ValueError or WrapperError
+
+
+class Script:
+    """Raises ScriptError, or WrapperError for a wrapper that it names, at the first fault."""
+
+    def __init__(self, text: str, file: str, surroundings: Surroundings | None = None) -> None:
+        self.text, self.file = text, file
+        self._surroundings = surroundings or Surroundings()
+        self.arguments = dict(self._surroundings.arguments or {})
+        self.from_environment: dict[str, str] = {}
+        self.services: dict[str, Service] = {}
+        self._numbers = count()
+        self._names_below: dict[int, set[str]] = {}
+        self._read(read_markup(text, file))
+        self.steps = [step for service in self.services.values() for step in service.walk()]  # by number
+        self._check()
+
+    def service(self, name: str) -> Service:
+        alike = [service for each, service in self.services.items() if each.lower() == name.lower()]
+        if name not in self.services and len(alike) != 1:
+            raise ValueError(unknown("service", name, self.services))
+        return self.services.get(name) or alike[0]
+
+    def bodedlet(self, code: str) -> Emitter:
+        return emitter(code, self._surroundings.bodedlets)
+
+    def wrapper(self, name: str) -> "Wrapper":
+        if not self._surroundings.load_wrapper:
+            raise ValueError("SCRAPE needs a script that is a file, with the wrapper beside it")
+        return self._surroundings.load_wrapper(name)
+
+    def place(self, line: int | None) -> str:
+        return f"{self.file}:{line}"
+
+    @cached_property
+    def given(self) -> dict[str, Any]:
+        return self.from_environment | self.arguments
+
+    @cached_property
+    def columns(self) -> list[str]:
+        names = [step.name for step in self.steps if isinstance(step, Var) and not step.name.startswith("_")]
+        wrappers = [step.wrapper for step in self.steps if isinstance(step, Scrape)]
+        return list(dict.fromkeys([*names, *(c for each in wrappers for unit in each.units() for c in unit.columns)]))
+
+    @cached_property
+    def looping(self) -> set[str]:
+        """The services that can be reached from themselves."""
+        return {name for name in self.services if name in self._reached_from(name)}
+
+    @cached_property
+    def once(self) -> set[str]:
+        return {step.service for step in self.steps if isinstance(step, Event) and step.once}
+
+    def names_below(self, number: int) -> set[str]:
+        """The names that a step's own steps use, and the services that they reach."""
+        if number not in self._names_below:
+            steps = list(self.steps[number].walk())
+            services = {step.service for step in steps if isinstance(step, Event)}
+            services = services.union(*map(self._reached_from, services))
+            steps += [step for name in services for step in self.services[name].walk()]
+            self._names_below[number] = {name for step in steps for name in _names(step)}
+        return self._names_below[number]
+
+    def _reached_from(self, name: str) -> set[str]:
+        reached: set[str] = set()
+        waiting = [name]
+        while waiting:
+            targets = {step.service for step in self.services[waiting.pop()].walk() if isinstance(step, Event)}
+            waiting += targets - reached
+            reached |= targets
+        return reached
+
+    def _read(self, root: Tag) -> None:
+        if root.name != "BODED":
+            raise ScriptError(f"the root element is {root.name}; it must be BODED", self.file, root.line)
+        render = self._element(Root, root).render
+        inits = []
+        for tag in root.children:
+            if tag.name == "INIT" and not tag.children:
+                inits.append(self._element(Init, tag))
+            elif tag.name == "SERVICE":
+                service = self._step(Service, tag)
+                assert isinstance(service, Service)
+                service.render = service.render or render
+                if earlier := self.services.get(service.name):
+                    raise ScriptError(f"line {earlier.line} has a service {service.name!r} too", self.file, tag.line)
+                self.services[service.name] = service
+            else:
+                raise self._misplaced(tag, ("INIT", "SERVICE"), "a SERVICE")
+        if len(inits) != 1:
+            raise ScriptError(
+                f"a script needs one INIT, and has {len(inits)}", self.file, inits[-1].line if inits else root.line
+            )
+        self.init = inits[0]
+
+    def _step(self, kind: type[Step], tag: Tag) -> Step:
+        step = self._element(kind, tag, number=next(self._numbers))
+        for child in tag.children:
+            if not kind.holds_steps:
+                raise ScriptError(f"{tag.name} holds no elements; end it with />", self.file, tag.line)
+            if child.name not in STEPS:
+                raise self._misplaced(child, tuple(STEPS), "BODED")
+            step.steps.append(self._step(STEPS[child.name], child))
+        return step
+
+    def _misplaced(self, tag: Tag, valid: tuple[str, ...], home: str) -> ScriptError:
+        if tag.name in valid:
+            cause = f"{tag.name} holds no elements; end it with />"
+        elif tag.name in (*STEPS, "INIT", "SERVICE"):
+            cause = f"{tag.name} belongs directly in {home}" if home == "BODED" else f"{tag.name} belongs in {home}"
+        else:
+            cause = unknown("element", tag.name, valid)
+        return ScriptError(cause, self.file, tag.line)
+
+    def _element(self, kind: type[T], tag: Tag, **values: Any) -> T:
+        attributes = declared(kind)
+        valid = {name: each for each in attributes for name in each.spellings}
+        for name, text in tag.attributes.items():
+            try:
+                if name not in valid:
+                    raise ValueError(unknown(f"{tag.name} attribute", name, valid))
+                if valid[name].field in values:
+                    raise ValueError(f"{tag.name} takes only one of {' and '.join(valid[name].spellings)}")
+                values[valid[name].field] = valid[name].spellings[name].parse(text)
+            except ValueError as error:
+                cause = f"{name}: {error}" if name in valid else str(error)
+                raise ScriptError(cause, self.file, tag.attribute_lines[name]) from None
+        for each in attributes:
+            if each.required and each.field not in values:
+                raise ScriptError(f"{tag.name} needs {' or '.join(each.spellings)}", self.file, tag.line)
+        return kind(line=tag.line, **values)  # type: ignore[call-arg]
+
+    def _check(self) -> None:
+        variables = {step.name for step in self.steps if isinstance(step, Var | Foreach)}
+        parts: list[Init | Step] = [self.init, *self.steps]
+        for part in parts:
+            try:
+                if isinstance(part, Init):
+                    part.service = self.service(part.service).name
+                else:
+                    part.check(self)
+                for name in _names(part):
+                    self._check_name(name, set() if part is self.init else variables)
+            except ValueError as error:
+                raise ScriptError(str(error), self.file, part.line) from None
+            except SourceError as error:
+                if error.line:
+                    raise
+                raise ScriptError(str(error), self.file, part.line) from None
+        reached = {self.init.service, *self._reached_from(self.init.service)}
+        if not any(step.emits for name in reached for step in self.services[name].walk()):
+            cause = (
+                'the script can emit nothing: no service that it reaches has a <BODEDLET code="save"/>, rows or SCRAPE'
+            )
+            raise ScriptError(cause, self.file, self.init.line)
+
+    def _check_name(self, name: str, variables: set[str]) -> None:
+        if name in self.arguments:
+            return
+        environment = self._surroundings.environment
+        spelt = ENVIRONMENT_PREFIX + name.upper().replace("-", "_")
+        if (value := environment.get(spelt, environment.get(ENVIRONMENT_PREFIX + name))) is not None:
+            self.from_environment[name] = value
+        elif name not in variables and self._surroundings.arguments is not None:
+            cause = f"{name} is no variable and no argument: give -a {name}=VALUE, or set {spelt}"
+            alike = [each for each in (*variables, *self.arguments) if each.lower() == name.lower()]
+            raise ValueError(cause + (f"; did you mean {alike[0]!r}?" if alike else ""))
+
+
+def _parts(element: object, kind: type[T]) -> Iterator[T]:
+    return (value for value in vars(element).values() if isinstance(value, kind))
+
+
+def _names(element: object) -> list[str]:
+    return [name for value in vars(element).values() if isinstance(value, Selector | Template) for name in value.names]
