@@ -1,0 +1,43 @@
+"""Scrape JavaScript sites with Scrapy from BODED scripts and Serrano wrappers."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from serrano_scrapy.errors import WrapperError
+
+if TYPE_CHECKING:
+    from serrano_scrapy.addon import Addon
+    from serrano_scrapy.queries import apply_wrappers, query
+    from serrano_scrapy.serrano import command, scrape, select_unit
+    from serrano_scrapy.spiders.boded import BodedSpider
+    from serrano_scrapy.spiders.serrano import SerranoSpider
+
+__all__ = [
+    "Addon",
+    "BodedSpider",
+    "SerranoSpider",
+    "WrapperError",
+    "apply_wrappers",
+    "command",
+    "query",
+    "scrape",
+    "select_unit",
+]
+
+# Loaded on first use: `scrape` needs no Scrapy, and a script needs no Serrano.
+_HOMES = {
+    "Addon": "addon",
+    "BodedSpider": "spiders.boded",
+    "SerranoSpider": "spiders.serrano",
+    "apply_wrappers": "queries",
+    "query": "queries",
+    "command": "serrano",
+    "scrape": "serrano",
+    "select_unit": "serrano",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,154 @@
+"""Keeps Scrapy supplied with branches, no more than may run at once, and commits each when it has ended."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from scrapy.crawler import Crawler
+
+from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.crawl.job import Job
+from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.jobs.ledger import Entry, Outcome
+from serrano_scrapy.replay.branch import Branch, Fork
+
+if TYPE_CHECKING:
+    from serrano_scrapy.browser.tab import Tab
+
+MAX_DEPTH = 100_000
+POLL_SECONDS = 0.1  # for what other workers add
+MAX_BACKLOG = 5000  # past it, a listing waits for its details to catch up
+
+
+class Dispatcher:
+    def __init__(
+        self, crawler: Crawler, job: Job, browsing: Browsing, begin: Callable[[Entry, Branch], BranchRequest], send: Any
+    ) -> None:
+        """`begin` gives a branch its replica, and the coroutine function `send` hands its request to Scrapy."""
+        settings = crawler.settings
+        self.running: dict[str, str] = {}  # the host of each branch under way, by its entry's id
+        self.backlog = 0  # roughly, the branches that have not ended
+        self._crawler, self._job, self._browsing, self._begin, self._send = crawler, job, browsing, begin, send
+        self._limit = settings.getint("CONCURRENT_REQUESTS") or 256
+        self._host_limit = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._slots = settings.getdict("DOWNLOAD_SLOTS")
+        self._depth_limit = settings.getint("DEPTH_LIMIT")
+        self._hosts: Counter[str] = Counter()
+        self._waiting: list[tuple[Entry, Branch, str]] = []  # taken from the ledger, for a host that is busy
+        self._changed = asyncio.Event()
+        self._error: BaseException | None = None
+
+    async def run(self) -> None:
+        """Until the job has no unfinished branch."""
+        ledger = self._job.ledger
+        self.backlog = await ledger.unfinished()
+        while True:
+            self._changed.clear()
+            if self._error:
+                raise self._error
+            await self._fill()
+            if not self.running and not self._changed.is_set():
+                self.backlog = await ledger.unfinished()
+                if not self.backlog:
+                    return
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS if ledger.shared else None):
+                    await self._changed.wait()
+
+    def abort(self, error: BaseException) -> None:
+        self._error = self._error or error
+        self._changed.set()
+
+    async def finish(self, done: BranchRequest) -> None:
+        """Commits the branch with its items and children. Its tab goes on to the last child that can use it."""
+        heir = None
+        try:
+            forks = self._within_depth(done)
+            failures = [text for text, _ in done.harvest.failures]
+            outcome, heir = self._job.outcome(done, forks, failures)
+            if self.backlog > MAX_BACKLOG or not self._crawler.engine.running:
+                outcome.heir = None
+            receipt = await self._commit(done.entry, outcome)
+            self.backlog += len(outcome.children) - 1
+            if heir and receipt:
+                tab, done.replica.rendering.tab = done.replica.rendering.tab, None
+                await self._start(next(e for e in outcome.children if e.id == outcome.heir), heir, _host(heir), tab)
+        except Exception as error:
+            self.abort(error)
+        finally:
+            self.leave(done)
+
+    def leave(self, done: BranchRequest) -> None:
+        done.replica.rendering.release()
+        if (host := self.running.pop(done.entry.id, None)) is not None:
+            self._hosts[host] -= 1
+            self._hosts += Counter()  # drops the hosts at zero
+        self._changed.set()
+
+    async def _commit(self, entry: Entry, outcome: Outcome) -> bool:
+        try:
+            return (await self._job.ledger.finish(entry, outcome)).heir
+        except PageError as error:  # Redis came back without what the branch stood on
+            await self._fail(entry, error)
+            return False
+
+    async def _fail(self, entry: Entry, error: Exception) -> None:
+        await self._job.ledger.finish(
+            entry, Outcome(failure=self._job.failure([f"a stored branch: {error}"]), retry=entry)
+        )
+
+    def _within_depth(self, done: BranchRequest) -> list[Fork]:
+        forks, stats = [], self._crawler.stats
+        for fork in done.harvest.forks:
+            depth = fork.branch.depth = done.branch.depth + bool(fork.branch.action)
+            if 0 < self._depth_limit < depth:
+                stats.inc_value("depth/request_ignored_count")
+            elif depth > MAX_DEPTH:
+                cause = PageError(f"the branch is deeper than the limit of {MAX_DEPTH:,} events")
+                done.harvest.fail(f"line {fork.branch.line}", done.branch.url, cause)
+            else:
+                forks.append(fork)
+        if forks:
+            stats.max_value("request_depth_max", max(fork.branch.depth for fork in forks))
+        return forks
+
+    async def _fill(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for each in waiting:
+            await self._start_or_wait(*each)
+        # Other workers could run what this one holds back.
+        lookahead = 1 if self._job.ledger.shared else self._limit
+        while len(self.running) < self._limit and len(self._waiting) < lookahead:
+            wanted = 1 if self._job.ledger.shared else self._limit - len(self.running)
+            if not (entries := await self._job.ledger.take(wanted)):
+                break
+            for entry in entries:
+                branch = self._job.branch(entry)
+                await self._start_or_wait(entry, branch, _host(branch))
+
+    async def _start_or_wait(self, entry: Entry, branch: Branch, host: str) -> None:
+        # Scrapy's slots bound plain downloads. A tab is at work outside them, so tabs are bounded here.
+        limit = self._slots.get(host, {}).get("concurrency", self._host_limit)
+        bounded = self._browsing.started or self._job.ledger.shared
+        if len(self.running) >= self._limit or (bounded and self._hosts[host] >= limit):
+            self._waiting.append((entry, branch, host))
+        else:
+            await self._start(entry, branch, host)
+
+    async def _start(self, entry: Entry, branch: Branch, host: str, tab: "Tab | None" = None) -> None:
+        self.running[entry.id] = host
+        self._hosts[host] += 1
+        begun = self._begin(entry, branch)
+        begun.replica.rendering.tab = tab
+        await self._send(begun)
+
+
+def _host(branch: Branch) -> str:
+    try:
+        return urlsplit(branch.url).hostname or ""
+    except ValueError:
+        return ""

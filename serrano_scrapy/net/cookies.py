@@ -1,0 +1,63 @@
+"""Cookies between the browser's form, which replay state keeps, and Scrapy's jar."""
+
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from typing import Any
+
+from scrapy.http.cookies import CookieJar
+
+from serrano_scrapy.replay.http import Cookies
+
+LOCAL = ".local"  # which http.cookiejar appends to a host name that has no dot
+
+
+def jar_of(cookies: Cookies) -> CookieJar:
+    # As in a browser: a cookie without a domain is for its host alone, and http://localhost is secure.
+    jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+    fill(jar, cookies)
+    return jar
+
+
+def fill(jar: CookieJar, cookies: Cookies) -> None:
+    for cookie in cookies:
+        domain, expires = cookie["domain"], cookie.get("expires", -1)
+        dotless = "." not in domain.lstrip(".")
+        rest = {"HttpOnly": ""} if cookie.get("httpOnly") else {}
+        jar.set_cookie(
+            Cookie(
+                version=0,
+                name=cookie["name"],
+                value=cookie["value"],
+                port=None,
+                port_specified=False,
+                domain=domain + LOCAL * dotless,
+                domain_specified=domain.startswith("."),
+                domain_initial_dot=domain.startswith("."),
+                path=cookie.get("path", "/"),
+                path_specified=True,
+                secure=cookie.get("secure", False) and domain not in ("localhost", "127.0.0.1"),
+                expires=None if expires < 0 else int(expires),
+                discard=False,
+                comment=None,
+                comment_url=None,
+                rest=rest | {"browser": cookie},  # type: ignore[arg-type]
+            )
+        )
+
+
+def cookies_in(jar: CookieJar) -> Cookies:
+    return [cookie.get_nonstandard_attr("browser") or _for_browser(cookie) for cookie in jar]  # type: ignore[misc]
+
+
+def _for_browser(cookie: Cookie) -> dict[str, Any]:
+    host = cookie.domain.removesuffix(LOCAL)
+    same_site = (cookie.get_nonstandard_attr("SameSite") or cookie.get_nonstandard_attr("samesite") or "").title()
+    valid_same_site = same_site in ("Strict", "Lax") or (same_site == "None" and cookie.secure)
+    return {
+        "name": cookie.name,
+        "value": cookie.value or "",
+        "domain": cookie.domain if "." in host.lstrip(".") else host.lstrip("."),
+        "path": cookie.path,
+        "secure": cookie.secure,
+        "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly", "httpOnly"))),
+        "expires": cookie.expires or -1,
+    } | ({"sameSite": same_site} if valid_same_site else {})

@@ -1,0 +1,90 @@
+"""The last middleware before the network. It acts only on the requests of this package's pages."""
+
+import time
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from secrets import token_hex
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, StopDownload
+from scrapy.http import Headers, Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from serrano_scrapy.replay.http import SAFE_METHODS, STAMP, Purpose
+
+WIRE = "serrano_wire"
+MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
+FOR_ANYONE = {b"User-Agent", b"Accept-Language", b"Accept-Encoding", b"Proxy-Authorization",
+              b"If-None-Match", b"If-Modified-Since"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Wire:
+    purpose: Purpose
+    is_own: bool
+    lineage: str
+    allowed_headers: set[bytes] | None  # for a host that is not crawled: those that the page set
+
+
+class WireMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._not_before: dict[str, float] = {}  # by host, from Retry-After
+        self._watches_streams = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        if not (wire := request.meta.get(WIRE)):
+            return
+        if wire.allowed_headers is not None:
+            for name in set(request.headers) - wire.allowed_headers - FOR_ANYONE:
+                del request.headers[name]
+        if self._not_before and (wait := self._not_before.get(urlparse_cached(request).netloc, 0) - time.time()) > 0:
+            request.meta["delay"] = wait
+        if wire.purpose is Purpose.DATA and not self._watches_streams:
+            self._watches_streams = True
+            self._crawler.signals.connect(self._stop_at_stream, signals.headers_received)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if not (wire := request.meta.get(WIRE)):
+            return response
+        if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
+            response.headers.setdefault(STAMP, f"{time.time() * 1000:.0f} {token_hex(4)}")
+        wait = _retry_after(response) if response.status in (429, 503) and wire.is_own else 0
+        if 0 < wait <= MAX_RETRY_AFTER:
+            self._not_before[urlparse_cached(request).netloc] = time.time() + wait
+        # The server may have acted on it, unless it says that it has not.
+        if wait > MAX_RETRY_AFTER or (request.method not in SAFE_METHODS and response.status != 429):
+            request.meta["dont_retry"] = True
+        if not wire.is_own or wire.purpose is Purpose.EXTRA:
+            request.meta["give_up_log_level"] = "DEBUG"
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if wire := request.meta.get(WIRE):
+            unsent = isinstance(exception, DownloadConnectionRefusedError | CannotResolveHostError)
+            if not wire.is_own or (request.method not in SAFE_METHODS and not unsent):
+                request.meta["dont_retry"] = True
+
+    def _stop_at_stream(self, headers: Headers, request: Request) -> None:
+        """An event stream never ends. The browser is left to open it."""
+        is_stream = (headers.get("Content-Type") or b"").startswith(b"text/event-stream")
+        if is_stream and request.method == "GET" and WIRE in request.meta:
+            raise StopDownload(fail=False)
+
+
+def _retry_after(response: Response) -> float:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    try:
+        return (
+            float(value)
+            if value[:1].isdigit() and "," not in value
+            else parsedate_to_datetime(value).timestamp() - time.time()
+        )
+    except ValueError:
+        return 0

@@ -1,0 +1,25 @@
+"""What the generic spiders change in their own crawl's settings."""
+
+from scrapy.extensions.spiderstate import SpiderState
+from scrapy.settings import BaseSettings
+
+from serrano_scrapy.addon import Addon, replace_setting
+from serrano_scrapy.config import default_context
+from serrano_scrapy.crawl.commit import CommitMiddleware
+from serrano_scrapy.crawl.scheduler import PassingScheduler
+from serrano_scrapy.feeds.durable import configure_feeds
+from serrano_scrapy.net.cache import PROJECT_STORAGE, BranchCacheStorage
+
+
+def configure(settings: BaseSettings) -> None:
+    Addon().update_settings(settings)
+    configure_feeds(settings)
+    replace_setting(settings, "SCHEDULER", PassingScheduler)
+    settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", CommitMiddleware, 0)
+    settings.set_in_component_priority_dict("EXTENSIONS", SpiderState, None)  # it would write a pickle into JOBDIR
+    settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
+    if settings.getbool("HTTPCACHE_ENABLED"):
+        settings.set(PROJECT_STORAGE, settings["HTTPCACHE_STORAGE"], "addon")
+        replace_setting(settings, "HTTPCACHE_STORAGE", BranchCacheStorage)
+        # Else a retry would get the cached error.
+        settings.set("HTTPCACHE_IGNORE_HTTP_CODES", settings.getlist("RETRY_HTTP_CODES"), "addon")
