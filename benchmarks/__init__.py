@@ -1,0 +1,1 @@
+"""Times the product beside hand-written peers: ``python -m benchmarks --help``."""

@@ -1,0 +1,9 @@
+<BODED>
+  <INIT url="{{start}}" service="List" />
+  <SERVICE name="List">
+    <DO css="#more" repeat="true" />
+    <VAR name="name" css="li b" />
+    <VAR name="note" css="li span" />
+    <BODEDLET code="rows" />
+  </SERVICE>
+</BODED>
