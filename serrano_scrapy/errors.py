@@ -10,6 +10,7 @@ class SourceError(Exception):
     def __init__(self, cause: str, file: str | None = None, line: int | None = None) -> None:
         super().__init__(cause, file, line)
         self.cause, self.file, self.line = cause, file, line
+        self.others: list[SourceError] = []  # found in the same reading
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)

@@ -1,6 +1,7 @@
 """A whole script: read from its markup, checked, and ready to run."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -68,7 +69,7 @@ class Surroundings:
 
 
 class Script:
-    """Raises ScriptError, or WrapperError for a wrapper that it names, at the first fault."""
+    """Raises ScriptError, or WrapperError for a wrapper that it names: the first fault, with the `others`."""
 
     def __init__(self, text: str, file: str, surroundings: Surroundings | None = None) -> None:
         self.text, self.file = text, file
@@ -78,9 +79,14 @@ class Script:
         self.services: dict[str, Service] = {}
         self._numbers = count()
         self._names_below: dict[int, set[str]] = {}
+        self._faults: list[SourceError] = []
+        self._inits: list[Init] = []
         self._read(read_markup(text, file))
         self.steps = [step for service in self.services.values() for step in service.walk()]  # by number
         self._check()
+        if self._faults:
+            self._faults[0].others = self._faults[1:]
+            raise self._faults[0]
 
     def service(self, name: str) -> Service:
         alike = [service for each, service in self.services.items() if each.lower() == name.lower()]
@@ -140,34 +146,56 @@ class Script:
     def _read(self, root: Tag) -> None:
         if root.name != "BODED":
             raise ScriptError(f"the root element is {root.name}; it must be BODED", self.file, root.line)
-        render = self._element(Root, root).render
-        inits = []
+        render = "auto"
+        with self._going_on():
+            render = self._element(Root, root).render
         for tag in root.children:
-            if tag.name == "INIT" and not tag.children:
-                inits.append(self._element(Init, tag))
-            elif tag.name == "SERVICE":
-                service = self._step(Service, tag)
-                assert isinstance(service, Service)
-                service.render = service.render or render
-                if earlier := self.services.get(service.name):
-                    raise ScriptError(f"line {earlier.line} has a service {service.name!r} too", self.file, tag.line)
-                self.services[service.name] = service
-            else:
-                raise self._misplaced(tag, ("INIT", "SERVICE"), "a SERVICE")
-        if len(inits) != 1:
-            raise ScriptError(
-                f"a script needs one INIT, and has {len(inits)}", self.file, inits[-1].line if inits else root.line
-            )
-        self.init = inits[0]
+            with self._going_on():
+                if tag.name == "INIT" and not tag.children:
+                    self._inits.append(self._element(Init, tag))
+                elif tag.name == "SERVICE":
+                    service = self._step(Service, tag)
+                    assert isinstance(service, Service)
+                    service.render = service.render or render
+                    if earlier := self.services.get(service.name):
+                        cause = f"line {earlier.line} has a service {service.name!r} too"
+                        raise ScriptError(cause, self.file, tag.line)
+                    self.services[service.name] = service
+                else:
+                    raise self._misplaced(tag, ("INIT", "SERVICE"), "a SERVICE")
+        lines = [tag.line for tag in root.children if tag.name == "INIT"]
+        if len(lines) != 1:
+            cause = f"a script needs one INIT, and has {len(lines)}"
+            self._faults.append(ScriptError(cause, self.file, lines[-1] if lines else root.line))
+
+    @property
+    def init(self) -> Init:
+        return self._inits[0]
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        """Notes a fault, so that one reading finds the next too."""
+        try:
+            yield
+        except SourceError as error:
+            self._faults.append(error)
 
     def _step(self, kind: type[Step], tag: Tag) -> Step:
-        step = self._element(kind, tag, number=next(self._numbers))
+        number = next(self._numbers)
+        # In case of a fault, a stand-in holds the steps inside, and a service can still be named.
+        name = tag.attributes.get("name", "").strip() or f"of line {tag.line}"
+        step = (
+            Service(line=tag.line, number=number, name=name) if kind is Service else Step(line=tag.line, number=number)
+        )
+        with self._going_on():
+            step = self._element(kind, tag, number=number)
+        if tag.children and not kind.holds_steps:
+            self._faults.append(ScriptError(f"{tag.name} holds no elements; end it with />", self.file, tag.line))
         for child in tag.children:
-            if not kind.holds_steps:
-                raise ScriptError(f"{tag.name} holds no elements; end it with />", self.file, tag.line)
-            if child.name not in STEPS:
-                raise self._misplaced(child, tuple(STEPS), "BODED")
-            step.steps.append(self._step(STEPS[child.name], child))
+            if child.name in STEPS:
+                step.steps.append(self._step(STEPS[child.name], child))
+            else:
+                self._faults.append(self._misplaced(child, tuple(STEPS), "BODED"))
         return step
 
     def _misplaced(self, tag: Tag, valid: tuple[str, ...], home: str) -> ScriptError:
@@ -199,7 +227,7 @@ class Script:
 
     def _check(self) -> None:
         variables = {step.name for step in self.steps if isinstance(step, Var | Foreach)}
-        parts: list[Init | Step] = [self.init, *self.steps]
+        parts: list[Init | Step] = [*self._inits, *self.steps]
         for part in parts:
             try:
                 if isinstance(part, Init):
@@ -207,13 +235,13 @@ class Script:
                 else:
                     part.check(self)
                 for name in _names(part):
-                    self._check_name(name, set() if part is self.init else variables)
+                    self._check_name(name, set() if isinstance(part, Init) else variables)
             except ValueError as error:
-                raise ScriptError(str(error), self.file, part.line) from None
+                self._faults.append(ScriptError(str(error), self.file, part.line))
             except SourceError as error:
-                if error.line:
-                    raise
-                raise ScriptError(str(error), self.file, part.line) from None
+                self._faults.append(error if error.line else ScriptError(str(error), self.file, part.line))
+        if self._faults:
+            return
         reached = {self.init.service, *self._reached_from(self.init.service)}
         if not any(step.emits for name in reached for step in self.services[name].walk()):
             cause = (
