@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextvars import ContextVar
 
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.serrano.dates import DAY, INVALID, MINUTE, Date, parse_date
@@ -41,8 +42,12 @@ def to_date(value: Value) -> Date:
     return Date.at(value) if is_number(value) else parse_date(value) if type(value) is str else INVALID
 
 
+# Seconds since 1970. A fixture sets it, so that its items stay the same.
+FROZEN_TIME: ContextVar[float] = ContextVar("FROZEN_TIME")
+
+
 def now() -> Date:
-    return Date.at(time.time() * 1000)
+    return Date.at(FROZEN_TIME.get(time.time()) * 1000)
 
 
 def text_with_breaks(run: Run, value: Value) -> str:

@@ -1,8 +1,7 @@
 """The spider that runs a BODED script."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
 
 from scrapy.http import Response
 
@@ -19,10 +18,11 @@ from serrano_scrapy.errors import ScriptError, SetupError, Skipped
 from serrano_scrapy.pipeline import SerranoPipeline
 from serrano_scrapy.queries import PendingItem
 from serrano_scrapy.replay.branch import Branch, visit
-from serrano_scrapy.replay.http import digest, is_web, without_fragment
+from serrano_scrapy.replay.http import digest, without_fragment
 from serrano_scrapy.replay.trail import Position
 from serrano_scrapy.response import PageResponse
 from serrano_scrapy.spiders.base import JobSpider
+from serrano_scrapy.spiders.urls import web_start
 
 if TYPE_CHECKING:
     from serrano_scrapy.serrano import Record, Unit
@@ -33,6 +33,7 @@ class BodedSpider(JobSpider):
 
     name = "boded"
     script: str | None = None
+    runner: Callable[..., Run] = Run  # a recording puts its own here
 
     async def load(self) -> dict[str, str]:
         if not (name := self.script or self.arguments.get("script")):
@@ -63,12 +64,9 @@ class BodedSpider(JobSpider):
 
     def _resolve_start(self, script: Script) -> str:
         given = script.init.url.fill(lambda name: str(script.given[name]), is_url=True).strip()
-        if is_web(given) and (url := resolve(given, given)):
-            return url
         folder = self.path.resolve().parent
-        if "//" in given or not (folder / unquote(urlsplit(given).path).lstrip("/")).exists():
-            cause = f"{given!r} is neither an http:// or https:// URL nor a file in the script's folder"
-            raise ScriptError(cause, script.file, script.init.line)
+        if url := web_start(given, script, folder):
+            return url
         try:
             server = FolderServer(folder, self.ledger.durable or self.settings.getbool("HTTPCACHE_ENABLED"))
         except OSError as error:
@@ -106,7 +104,7 @@ class BodedSpider(JobSpider):
         task = dict(branch.branch.task)  # a retry starts from the task as it was stored
         if branch.branch.action and not await self._enter(branch, task):
             return
-        run = Run(self.program, task, replica, host, branch.harvest)
+        run = self.runner(self.program, task, replica, host, branch.harvest)
         try:
             await run.start()
         finally:

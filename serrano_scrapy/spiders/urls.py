@@ -2,10 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 
 from serrano_scrapy.dom.urls import resolve
-from serrano_scrapy.errors import SourceError
+from serrano_scrapy.errors import ScriptError, SourceError
 from serrano_scrapy.replay.http import is_web
+
+if TYPE_CHECKING:
+    from serrano_scrapy.boded.script import Script
 
 COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
@@ -30,3 +36,13 @@ def read_urls(text: str, file: str) -> Iterator[tuple[int, str]]:
 
 def web_url(given: str) -> str | None:
     return resolve(given, given) if is_web(given) else None
+
+
+def web_start(given: str, script: "Script", folder: Path) -> str | None:
+    """An INIT's URL, or None if it names a file in the script's folder."""
+    if url := web_url(given):
+        return url
+    if "//" in given or not (folder / unquote(urlsplit(given).path).lstrip("/")).exists():
+        cause = f"{given!r} is neither an http:// or https:// URL nor a file in the script's folder"
+        raise ScriptError(cause, script.file, script.init.line)
+    return None
