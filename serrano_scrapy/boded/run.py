@@ -218,7 +218,7 @@ def _likeness(branch: Branch) -> str:
     """What a fork is of, wherever the list has its row now."""
     action = branch.action or {}
     locator = action.get("target") or branch.task.get("node", {}).get("locator") or {}
-    looks = [locator.get(key) for key in ("tag", "attributes", "text")]
-    return repr(
-        (branch.line, action.get("value"), looks, locator.get("up", 0) and locator["around"], branch.task["variables"])
-    )
+    looks = [locator.get(key) for key in ("tag", "attributes", "text", "around")]
+    # A list is of the whole round, and differs from one to the next.
+    variables = {name: value for name, value in branch.task["variables"].items() if not isinstance(value, list)}
+    return repr((branch.line, action.get("value"), looks, variables))

@@ -9,21 +9,16 @@ from serrano_scrapy.replay.http import Ask, Reply
 
 MAX_BYTES = 64 << 20
 UNSHARED = re.compile(r"no-store|no-cache|private|max-age=0\b", re.IGNORECASE)
-DYNAMIC_IMPORT = re.compile(rb"import\s*\(")
 
 
 class Assets:
     def __init__(self) -> None:
-        self.imports = False  # some code of this crawl can load modules by import()
         self._replies: OrderedDict[str, Reply] = OrderedDict()
         self._fetching: dict[str, asyncio.Event] = {}
         self._size = 0
 
     def holds(self, reply: Reply) -> bool:
         return self._replies.get(reply.url) is reply
-
-    def note_code(self, reply: Reply) -> None:
-        self.imports = self.imports or bool(DYNAMIC_IMPORT.search(reply.body))
 
     async def fetch(self, ask: Ask, fetch: Callable[[Ask], Awaitable[Reply]]) -> Reply:
         if ask.url in self._fetching:

@@ -1,6 +1,8 @@
 """Calls into the page script of a window or a frame."""
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,9 +80,20 @@ class Window(Document):
             raise PageError(f"the page could not be read: {cause.splitlines()[0]}")
         return answer["result"].get("value")
 
-    async def frame_ids(self) -> list[str]:
-        trees, ids = [(await self.session.send("Page.getFrameTree"))["frameTree"]], []
-        for tree in trees:
-            ids.append(tree["frame"]["id"])
-            trees += tree.get("childFrames", ())
-        return ids
+    async def frame_ids(self) -> AsyncIterator[str]:
+        """Those of the window's own process first, which are mostly all."""
+        for each in await _frame_ids(self.session):
+            yield each
+        for frame in self.page.frames[1:]:
+            with suppress(PlaywrightError):  # only a frame in a process of its own has a session
+                session = await self.page.context.new_cdp_session(frame)
+                for each in await _frame_ids(session):
+                    yield each
+                await session.detach()
+
+
+async def _frame_ids(session: CDPSession) -> list[str]:
+    trees = [(await session.send("Page.getFrameTree"))["frameTree"]]
+    for tree in trees:
+        trees += tree.get("childFrames", ())
+    return [tree["frame"]["id"] for tree in trees]

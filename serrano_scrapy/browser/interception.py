@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from serrano_scrapy.browser.scripts import BARRIER_PATH
+from serrano_scrapy.browser.scripts import BARRIER_PATH, SAME_ANSWER
 from serrano_scrapy.browser.traffic import Traffic
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.replay.documents import Kind, content_type, kind_of
@@ -36,6 +37,8 @@ DROPPED_HEADERS = {
     "alt-svc",
     "link",
 }
+DYNAMIC_IMPORT = re.compile(rb"import\s*\(")
+TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")
 EVENT_STREAM = "text/event-stream"
 
 Command = tuple[str, dict[str, Any]]
@@ -80,7 +83,7 @@ class Interception:
         open_requests[done] = ask.purpose
         try:
             if window:
-                command = await self._window(ask, event["request"].get("urlFragment", ""), traffic, checkpoint)
+                command = await self._window(ask, traffic, checkpoint)
             else:
                 command = await self._part(ask, traffic)
             await send(command)
@@ -94,11 +97,11 @@ class Interception:
                 self.window_answered.set()
         return None
 
-    async def _window(self, ask: Ask, fragment: str, traffic: Traffic, checkpoint: bool) -> Command:
+    async def _window(self, ask: Ask, traffic: Traffic, checkpoint: bool) -> Command:
         reply = await traffic.answer_window(ask, self._cookies if checkpoint else None)
         self.stayed = reply.status == 204
         if not self.stayed and not reply.location:
-            self.page_url, self._code_urls = ask.url + fragment, []
+            self.page_url, self._code_urls = ask.page_url, []
         return _fulfil(_as_document(reply, traffic))
 
     async def _part(self, ask: Ask, traffic: Traffic) -> Command:
@@ -114,8 +117,12 @@ class Interception:
             return REFUSE
         if streams and reply.media_type == EVENT_STREAM:
             return _stream(ask, traffic)
-        if ask.purpose is Purpose.CODE:
-            traffic.assets.note_code(reply)
+        if ask.purpose is Purpose.CODE and (notes := _import_notes(reply)):
+            reply = replace(reply, headers=[*reply.headers, *notes, TIMING_FOR_ALL])
+        if ask.purpose is Purpose.DATA and traffic.is_same_answer(ask, reply):
+            # Pragma is one of the few headers that a page may read from any origin.
+            headers = [pair for pair in reply.headers if pair[0].lower() != "pragma"]
+            reply = replace(reply, headers=[*headers, ("Pragma", SAME_ANSWER)])
         return _fulfil(_as_document(reply, traffic) if ask.purpose is Purpose.FRAME else reply)
 
     async def _barrier(self, ask: Ask) -> Command:
@@ -128,7 +135,8 @@ class Interception:
 def _ask(request: dict[str, Any], purpose: Purpose, page_url: str) -> Ask:
     body = b"".join(b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
     url = request["url"]
-    return Ask(url, purpose, request["method"], request["headers"], body, url if purpose is Purpose.PAGE else page_url)
+    page_url = url + request.get("urlFragment", "") if purpose is Purpose.PAGE else page_url
+    return Ask(url, purpose, request["method"], request["headers"], body, page_url)
 
 
 def _as_document(reply: Reply, traffic: Traffic) -> Reply:
@@ -137,12 +145,16 @@ def _as_document(reply: Reply, traffic: Traffic) -> Reply:
     kind = kind_of(reply)
     if kind is Kind.DOWNLOAD:
         return replace(reply, status=204, headers=[], body=b"")
-    traffic.assets.note_code(reply)
-    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), ("Timing-Allow-Origin", "*")]
+    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_import_notes(reply), TIMING_FOR_ALL]
     if kind is Kind.HTML:
         headers.append(("Content-Type", content_type(reply, traffic.network)))
     kept = [pair for pair in reply.headers if kind is not Kind.HTML or pair[0].lower() != "content-type"]
     return replace(reply, headers=kept + headers)
+
+
+def _import_notes(code: Reply) -> list[tuple[str, str]]:
+    """Tells page/loads.js to look out for modules, which costs a request."""
+    return [("Server-Timing", "serrano-imports")] if DYNAMIC_IMPORT.search(code.body) else []
 
 
 def _fulfil(reply: Reply) -> Command:

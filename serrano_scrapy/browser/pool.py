@@ -27,19 +27,16 @@ class Chromium:
     def __init__(self, launcher: Launcher, options: BrowserOptions) -> None:
         self.tabs: set[Tab] = set()
         self.opened = 0
+        self.is_dead = False
         self._launcher = launcher
         self._options = options
         self._frames: dict[str, tuple[Tab, bool]] = {}  # by id: the tab, and whether the frame is a window
         self._browser: Browser | None = None
         self.started = asyncio.ensure_future(self._start())
 
-    @property
-    def is_dead(self) -> bool:
-        return bool(self._browser and not self._browser.is_connected())
-
     async def _start(self) -> None:
         self._browser = await self._launcher.launch()
-        self._browser.on("disconnected", lambda _: self.lose(BrowserLost("the browser died")))
+        self._browser.on("disconnected", lambda _: self._died())
         self._session = await self._browser.new_browser_cdp_session()
         self._session.on("Fetch.requestPaused", self._paused)
         await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
@@ -47,6 +44,18 @@ class Chromium:
     def lose(self, error: Exception) -> None:
         for tab in self.tabs:
             tab.lose(error)
+
+    def _died(self) -> None:
+        self.is_dead = True
+        self.lose(BrowserLost("the browser died"))
+
+    async def check(self) -> None:
+        """A browser that is frozen, or whose Playwright driver was killed, does not say so."""
+        try:
+            await asyncio.shield(self.started)
+            await asyncio.wait_for(self._session.send("Browser.getVersion"), self._options.timeout)
+        except (PlaywrightError, TimeoutError):
+            self._died()
 
     async def open_tab(self) -> Tab:
         self.opened += 1
@@ -114,8 +123,10 @@ class Chromium:
         async def list_frames(tab: Tab) -> None:
             with suppress(PlaywrightError):
                 for window in tab.windows:
-                    for each in await window.frame_ids():
+                    async for each in window.frame_ids():
                         self._frames.setdefault(each, (tab, False))
+                        if frame_id in self._frames:
+                            return
 
         listings = {asyncio.ensure_future(list_frames(tab)) for tab in self.tabs if tab.requests.traffic}
         while listings and frame_id not in self._frames:
@@ -154,6 +165,9 @@ class Pool:
             self._retire(tab)
         else:
             self._idle.append(tab)
+
+    async def check(self) -> None:
+        await asyncio.gather(*(browser.check() for browser in self._browsers if not browser.is_dead))
 
     def stop(self) -> None:
         self._stopped = True

@@ -85,15 +85,16 @@ class Rendering:
                 if (tries := tries + 1) == TRIES:
                     raise
                 self._browsing.count("browser/retries")
+                await self._browsing.pool.check()
 
     def _recording(self, paced: bool) -> Recording:
         return Recording(self._network, self._browsing.assets, self._store, self._sent, paced)
 
     async def _record(self, tab: "Tab", action: Action | None, recording: Recording, work: Any) -> Moved:
-        tab.state = None
+        tab.state, tab.tripped_over = None, ""
         steady: Steady = await tab.supervise(work, recording)
-        if recording.suspects and steady.news.get("threw"):
-            raise HttpStatusError(recording.suspects[0])
+        if reply := recording.suspects.get(tab.tripped_over):
+            raise PageError(f"{HttpStatusError(reply)}, which the page did not handle (see HTTPERROR_ALLOWED_CODES)")
         if recording.checkpoint:
             cookies, referer = recording.checkpoint
             storage = {origin: held for origin, held in (tab.storage | steady.born).items() if any(held.values())}

@@ -53,6 +53,7 @@ class Replica:
         self._views: defaultdict[int, deque[View]] = defaultdict(lambda: deque(maxlen=KEPT_VIEWS))  # by frame depth
         self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
         self._failed_frames: dict[str, str] = {}
+        self._refresh_header = ""
         self._visiting: Visitor | None = None
 
     @property
@@ -142,10 +143,10 @@ class Replica:
 
     async def _read(self, document: Unrendered, may_render: bool = True) -> None:
         self.rendering.trail, self.frames, self.status = None, [], document.reply.status
-        self._unrendered, self._keys = document, {}
+        self._unrendered, self._keys, self._refresh_header = document, {}, document.reply.header("Refresh")
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is Kind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
-        if page is None or (is_html and self.render == "auto" and (page.can_run or self.layout)):
+        if page is None or (is_html and self.render == "auto" and page.can_run):
             look = self._look_request()
             await self._take(await self.rendering.load(*document, look), look)
         else:
@@ -155,7 +156,7 @@ class Replica:
         """A refresh to the same URL is endless work: only a WAIT lets it happen."""
         followed = False
         for _ in range(self._browsing.options.max_redirects):
-            refresh = self.page.refresh or (self._unrendered and documents.refresh_header(self._unrendered.reply))
+            refresh = self.page.refresh or (not self.frames and documents.refresh(self._refresh_header, self.page.url))
             if not refresh:
                 return followed
             seconds, url = refresh
@@ -210,7 +211,7 @@ class Replica:
             if not again:
                 if not (event := await next_event()):
                     return
-                action = await self.action(*event) | {"stepwise": stepwise}
+                action = await self.action(*event) | {"stepwise": stepwise, "repeats": True}
             moved = await self._perform(action | (again or {}), repeating=True, lazily=not stepwise and done != limit)
             news = (moved and moved.steady.news.get("repeat")) or {}
             if moved and moved.steady.gone:
@@ -316,7 +317,8 @@ class Replica:
         self._failed_frames |= moved.recording.failed_frames
         self.download = moved.download or self.download
         if moved.recording.checkpoint:
-            self.status = moved.recording.exchanges[0].status
+            document = await self.store.reply(moved.recording.exchanges[0])
+            self.status, self._refresh_header = document.status, document.header("Refresh")
         self._keep(moved.steady.news, look)
         if (link := moved.steady.download) and "body" not in link:
             await self._fetch_download(link["url"], link["name"])

@@ -7,6 +7,7 @@ from importlib.resources import files
 API_NAME = "__serrano"
 BARRIER_PATH = "/.serrano-barrier"
 NEWS_MARK = "serrano:"
+SAME_ANSWER = "same-answer"
 PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady", "locate", "events", "api")
 
 
@@ -17,10 +18,10 @@ def init_script(horizon: float, images: bool) -> str:
         "API_NAME": API_NAME,
         "BARRIER_PATH": BARRIER_PATH,
         "NEWS_MARK": NEWS_MARK,
+        "SAME_ANSWER": SAME_ANSWER,
         "HORIZON_MS": horizon * 1000,
         "LOADS_IMAGES": images,
     }
     parts = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
     parts += [(package / path).read_text("utf-8") for path in ("dom/dump.js", *(f"browser/page/{p}.js" for p in PARTS))]
-    # A window's first, empty document hands its global object on to the next.
-    return f"if (window.{API_NAME}) {API_NAME}.start(); else (() => {{\n" + "\n".join(parts) + "\n})();"
+    return f"if (!window.{API_NAME}) (() => {{\n" + "\n".join(parts) + "\n})();"

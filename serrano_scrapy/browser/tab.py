@@ -53,12 +53,14 @@ class Tab:
         self.state: str | None = None  # the trail that the tab stands at the end of
         self.storage: dict[str, Any] = {}  # of each origin that has any
         self.loads = 0
+        self.tripped_over = ""  # the URL of an error reply at which the page's code threw
         self.popup_documents = 0
         self.lost: asyncio.Future[Exception] = asyncio.Future()
         self._browser = browser
         self._options = options
         self._popups: asyncio.Queue[Page] = asyncio.Queue()
         self._url = "about:blank"
+        self._error_reply: str | None = None  # the URL of one that the page has just got
 
     async def open(self) -> None:
         await self._adopt(await self.context.new_page())
@@ -67,6 +69,7 @@ class Tab:
         self.context.on("page", lambda page: self._popups.put_nowait(page))
         self.context.on("dialog", _accept)
         self.context.on("console", self._hear)
+        self.context.on("weberror", lambda _: self._threw())
 
     @property
     def window(self) -> Window:
@@ -191,10 +194,9 @@ class Tab:
         """Follows one window or frame through its navigations until it is steady."""
         requests, windows, stay, left_at = self.requests, 0, False, None
         while not (document.frame.is_detached() or document.frame.page.is_closed()):
-            imports = bool(requests.traffic and requests.traffic.assets.imports)
             requests.window_answered.clear()
             try:
-                request = {"imports": imports, "origins": list(self.storage), "stay": stay, "look": look}
+                request = {"origins": list(self.storage), "stay": stay, "look": look}
                 news: dict[str, Any] = await document.call("settle", request) or {"url": document.frame.url}
             except DocumentGone:
                 continue
@@ -204,6 +206,9 @@ class Tab:
                     break
                 raise
             self._note(news, steady)
+            if news.get("closed") and document is self.window:
+                await document.frame.page.close()
+                break
             windows += news.get("windows", 0)
             if not news.get("leaving"):
                 return news | {"windows": windows, "busy": news.get("busy") or left_at is not None}
@@ -289,8 +294,12 @@ class Tab:
     def _hear(self, message: ConsoleMessage) -> None:
         if message.type == "debug" and message.text.startswith(NEWS_MARK):
             news = json.loads(message.text.removeprefix(NEWS_MARK))
-            if news["origin"] != "null":
+            self._error_reply = news.get("errorReply", self._error_reply)
+            if news.get("origin", "null") != "null":
                 self.storage[news["origin"]] = self.storage.get(news["origin"], {}) | news.get("left", {})
+
+    def _threw(self) -> None:
+        self.tripped_over = self.tripped_over or self._error_reply or ""
 
 
 class Blank(Traffic):

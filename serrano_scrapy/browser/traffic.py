@@ -20,6 +20,7 @@ from serrano_scrapy.replay.trail import Exchange, Move, Store
 
 MAX_RECORDED_BYTES = 256 << 20
 MAX_LOADS_OF_ONE_URL = 3  # in one move; a page that goes on reloading itself is read as it is
+SAME_ANSWERS = 3  # in a row from one endpoint make a heartbeat of the timer that asks
 TURN_PATIENCE = 0.25  # seconds that a replayed reply waits for those that came before it
 
 
@@ -42,6 +43,12 @@ class Traffic:
         self.credit = 0.0  # seconds spent in queues and retries, which are not the page's doing
         self.alarm: asyncio.Future[Exception] = asyncio.Future()
         self.document: Reply | None = None  # the answer to the next navigation, already at hand
+        self._last_answers: dict[str, tuple[bytes, int]] = {}  # by endpoint, and how often in a row
+
+    def is_same_answer(self, ask: Ask, reply: Reply) -> bool:
+        body, times = self._last_answers.get(ask.endpoint, (None, 0))
+        self._last_answers[ask.endpoint] = reply.body, (times := times + 1 if body == reply.body else 1)
+        return times >= SAME_ANSWERS
 
     def fail(self, error: Exception) -> None:
         if not self.alarm.done():
@@ -128,7 +135,7 @@ class Recording(Traffic):
         self.checkpoint: tuple[Cookies, str] | None = None  # the cookies and referer of the latest document
         self.download: Download | None = None
         self.unrendered: Reply | None = None  # the window went to a document that is read as sent
-        self.suspects: list[Reply] = []  # error replies that are a failure only if the page trips over them
+        self.suspects: dict[str, Reply] = {}  # error replies that are a failure only if the page trips over them
         self.failed_frames: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
         self._sent = sent
@@ -160,7 +167,7 @@ class Recording(Traffic):
             return stay(ask.url)
         jar = asyncio.ensure_future(cookies()) if cookies else None
         try:
-            reply = await self.fetch(ask)
+            reply = replace(await self.fetch(ask), url=ask.page_url)
             if reply.location and not is_web(urljoin(ask.url, reply.location)):
                 raise Skipped(f"{ask.url} redirects to a URL that is not http or https")
             if self.network.is_failure(reply):
@@ -179,7 +186,7 @@ class Recording(Traffic):
         kind = kind_of(reply)
         if kind is Kind.HTML:
             if cookies is not None:
-                self.exchanges, self.suspects = [], []
+                self.exchanges = []
                 self.checkpoint = cookies, ask.headers.get("Referer", "")
             return reply
         if kind is Kind.DOWNLOAD:
@@ -217,7 +224,7 @@ class Recording(Traffic):
         if self.network.is_failure(reply) and ask.purpose is Purpose.FRAME:
             self._lacks(ask, HttpStatusError(reply))
         elif self.network.is_failure(reply) and ask.purpose is Purpose.DATA:
-            self.suspects.append(reply)
+            self.suspects[ask.url] = reply
 
     def _lacks(self, ask: Ask, error: Exception) -> None:
         if ask.purpose is Purpose.FRAME:

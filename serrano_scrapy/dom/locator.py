@@ -28,16 +28,21 @@ class Locators:
         self._changing_within = {page.elements[-n - 1] for n in volatile if n < 0}
         self._positions: dict[Element, dict[Element, int]] = {}
         self._texts: dict[Element, str] = {}
-        self._likenesses: dict[str, Counter[str]] = {}
+        self._likenesses: dict[tuple[str, bool], Counter[str]] = {}
 
     def of(self, element: Element) -> Locator:
-        likeness = self.likeness(element)
+        """Twenty buttons may all read "Open". Then the text of each one's record tells them apart."""
+        likeness = self._likeness(element)
+        if self._twins(element.tag, False)[repr(likeness)] < 2:
+            return likeness | {"up": 0, "around": "", "path": self.path(element), "alike": False}
+        likeness |= self._record(element)
         # Without a twin, the element may be taken wherever it turns up.
-        return likeness | {"path": self.path(element), "alike": self._twins(element.tag)[repr(likeness)] > 1}
+        return likeness | {"path": self.path(element), "alike": self._twins(element.tag, True)[repr(likeness)] > 1}
 
     def find(self, locator: Locator) -> Element | None:
         def fits(element: Element) -> bool:
-            return all(locator[key] == value for key, value in self.likeness(element).items())
+            likeness = self._likeness(element) | (self._record(element) if locator["up"] else {})
+            return all(locator[key] == value for key, value in likeness.items())
 
         on_path = self.at(locator["path"])
         if on_path is not None and fits(on_path):
@@ -63,8 +68,7 @@ class Locators:
             element = parent
         return path[::-1]
 
-    def likeness(self, element: Element) -> Locator:
-        """What the element looks like, with the text of its record: twenty buttons may all read "Open"."""
+    def _likeness(self, element: Element) -> Locator:
         tag = element.tag if PLAIN_TAG.fullmatch(element.tag) else ""
         changing = element in self._changing or any(
             each in self._changing_within for each in (element, *element.iterancestors()) if self._changing_within
@@ -74,20 +78,23 @@ class Locators:
             for name, value in element.items()
             if IDENTIFYING.fullmatch(str(name)) and not changing
         }
-        text, up, around = self._text(element), 0, ""
-        # What surrounds a frame changes as the frame is used.
-        for level, ancestor in enumerate(() if tag in ("iframe", "frame") else element.iterancestors(), 1):
-            if ancestor.tag in ("body", "html"):
-                break
-            if self._text(ancestor) != text:
-                up, around = level, self._text(ancestor)
-                break
-        return {"tag": tag, "attributes": attributes, "text": text, "up": up, "around": around}
+        return {"tag": tag, "attributes": attributes, "text": self._text(element)}
 
-    def _twins(self, tag: str) -> Counter[str]:
-        if tag not in self._likenesses:
-            self._likenesses[tag] = Counter(repr(self.likeness(each)) for each in self._page.root.iter(tag))
-        return self._likenesses[tag]
+    def _record(self, element: Element) -> Locator:
+        """The nearest element around this one that has more text."""
+        # What surrounds a frame changes as the frame is used.
+        for level, ancestor in enumerate(() if element.tag in ("iframe", "frame") else element.iterancestors(), 1):
+            if ancestor.tag not in ("body", "html") and self._text(ancestor) != self._text(element):
+                return {"up": level, "around": self._text(ancestor)}
+        return {"up": 0, "around": ""}
+
+    def _twins(self, tag: str, with_record: bool) -> Counter[str]:
+        if (tag, with_record) not in self._likenesses:
+            self._likenesses[tag, with_record] = Counter(
+                repr(self._likeness(each) | (self._record(each) if with_record else {}))
+                for each in self._page.root.iter(tag)
+            )
+        return self._likenesses[tag, with_record]
 
     def _text(self, element: Element) -> str:
         if element not in self._texts:

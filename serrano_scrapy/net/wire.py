@@ -8,6 +8,7 @@ from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
@@ -50,7 +51,7 @@ class WireMiddleware:
             self._watches_streams = True
             self._crawler.signals.connect(self._stop_at_stream, signals.headers_received)
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (wire := request.meta.get(WIRE)):
             return response
         if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
@@ -63,6 +64,10 @@ class WireMiddleware:
             request.meta["dont_retry"] = True
         if not wire.is_own or wire.purpose is Purpose.EXTRA:
             request.meta["give_up_log_level"] = "DEBUG"
+        # A page may repeat a secret, which the HTTP cache could not find while it is compressed.
+        if "Content-Encoding" in response.headers and getattr(self._crawler.spider, "secrets", None):
+            codec = self._crawler.get_downloader_middleware(HttpCompressionMiddleware)
+            return await codec.process_response(request, response) if codec else response
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

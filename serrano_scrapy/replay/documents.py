@@ -62,8 +62,6 @@ def content_type(reply: Reply, network: Network) -> str:
     return f"{reply.media_type or 'text/html'}; charset={LABELS.get(encoding, encoding.replace('_', '-'))}"
 
 
-def refresh_header(reply: Reply) -> tuple[float, str] | None:
-    content = reply.header("Refresh")
-    return (
-        Page.from_html(f'<meta http-equiv=refresh content="{escape(content)}">', reply.url).refresh if content else None
-    )
+def refresh(header: str, url: str) -> tuple[float, str] | None:
+    """The seconds and the URL in a Refresh header."""
+    return Page.from_html(f'<meta http-equiv=refresh content="{escape(header)}">', url).refresh if header else None

@@ -56,7 +56,7 @@ const api = {
     if (type === 'PASS') letTimePass(value); else beginTurn('');
   },
 
-  async settle({imports, origins, stay, look}) {
+  async settle({origins, stay, look}) {
     const ended = afterInput?.();
     afterInput = null;
     if (ended === false) return {missed: true};
@@ -64,21 +64,22 @@ const api = {
     // A new frame holds an empty document until its own has come.
     else if (location.href === 'about:blank' && isWeb(window.frameElement?.src)) return {leaving: true};
     turn.active = true;
-    const busy = await runUntilSteady(imports);
+    const busy = await runUntilSteady();
     const {leaving, windows, refused, download} = journey;
     Object.assign(journey, {windows: 0, refused: null, download: null});
     const news = {busy, leaving, windows, refused, download};
-    if (leaving) return news;
+    if (leaving || window.closed) return {...news, closed: window.closed};
     endTurn();
     turn.active = window.length > 0;
     if (stored.used || origins.includes(origin)) news.storage = await storageNews();
     if (repeatMark) news.repeat = repeatNews();
     if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);
-    const {threw, streams, workers} = work;
-    return {...news, url: location.href, version, threw, streams, workers};
+    return {...news, url: location.href, version, workers: work.workers};
   },
 
   look: look => ({snapshot: snapshot(look), url: location.href, version}),
+
+  elements: serial => snapshots.get(serial),
 
   // Where an element of an earlier snapshot is in a later one; -1 if it is gone.
   follow: (earlier, position, later) => snapshots.get(later)?.indexOf(snapshots.get(earlier)?.[position]) ?? -1,
@@ -118,17 +119,20 @@ const api = {
     await writeStorage(storage);
     return origin;
   },
-
-  start() {
-    startClock();
-    watchNavigation();
-    watchLoads();
-    watchMutations(document);
-    listen(document, 'readystatechange', () => { stir(); wake(); });
-    // A frame's own navigation holds the page that it is in.
-    listen(document, 'load', stir, true);
-  },
 };
 
-Object.defineProperty(window, API_NAME, {value: api});
-api.start();
+// A new window's empty document hands its global object on to the next, and this script is not run again.
+let startedFor = null;
+function start() {
+  if (startedFor === document) return;
+  startedFor = document;
+  loaded = false;
+  startClock();
+  watchNavigation();
+  watchLoads();
+  watchMutations(document);
+  listen(document, 'readystatechange', () => { hasLoaded(); stir(); wake(); });
+}
+
+Object.defineProperty(window, API_NAME, {get: () => (start(), api)});
+start();

@@ -3,13 +3,13 @@
 const real = {
   setTimeout: window.setTimeout.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
-  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  observe: IntersectionObserver.prototype.observe,
   now: performance.now.bind(performance),
   listen: EventTarget.prototype.addEventListener,
   post: MessagePort.prototype.postMessage,
   then: Promise.prototype.then,
   fetch: window.fetch.bind(window),
-  Date, Promise, MutationObserver,
+  Date, Promise, MutationObserver, IntersectionObserver,
 };
 const listen = (target, type, listener, options) => real.listen.call(target, type, listener, options);
 
@@ -53,6 +53,7 @@ function reseed(text) {
 }
 
 function random32() {  // SplitMix32
+  start();
   let z = randomState = (randomState + 0x9e3779b9) | 0;
   z = Math.imul(z ^ (z >>> 16), 0x21f0aaad);
   z = Math.imul(z ^ (z >>> 15), 0x735a2d97);
@@ -79,8 +80,11 @@ wrap(Crypto.prototype, 'randomUUID', () => 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx
   /[xy]/g, digit => (digit === 'x' ? random32() % 16 : 8 + random32() % 4).toString(16)));
 
 // Each reading takes a little time, so that a loop that watches the clock ends.
-const readClock = () => clock.elapsed += 0.005;
-const dateNow = () => clock.epoch + Math.floor(readClock());
+function readClock() {
+  start();
+  return clock.elapsed += 0.005;
+}
+const dateNow = () => Math.floor(readClock()) + clock.epoch;
 real.Date.now = dateNow;
 window.Date = real.Date.prototype.constructor = new Proxy(real.Date, {
   construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [dateNow()], newTarget),

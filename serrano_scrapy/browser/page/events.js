@@ -198,7 +198,7 @@ function pageScroller() {
   return [document.scrollingElement, ...lineOf(middle).reverse()].find(scrolls) ?? document.scrollingElement;
 }
 
-async function scrollToEnd(element, {stepwise}) {
+async function scrollToEnd(element, {stepwise, repeats}) {
   const scroller = element ? lineOf(element).find(scrolls) ?? document.scrollingElement : pageScroller();
   const screen = scroller === document.scrollingElement ? innerHeight : scroller.clientHeight;
   const top = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
@@ -208,11 +208,16 @@ async function scrollToEnd(element, {stepwise}) {
   if (stepwise) end = Math.min(end, scroller.scrollTop + screen * 0.8);
   let moved = false;
   // A person passes by what is on the way, and a lazy page loads it then.
-  const stops = [...observed].filter(node => node.isConnected || !observed.delete(node)).map(node => offset(node, 'top'));
-  for (const stop of stops.sort((a, b) => a - b)) {
-    if (stop <= scroller.scrollTop + screen || stop >= Math.min(end, scroller.scrollHeight - screen)) continue;
-    moved = moveTo(stop - 1) || moved;
+  const height = scroller.scrollHeight, timersSet = lastTimerId, last = Math.min(end, height - screen);
+  const stops = [...observed].filter(node => node.isConnected || !observed.delete(node))
+    .map(node => Math.min(offset(node, 'bottom'), offset(node, 'top') + screen / 2) - screen + 1)
+    .filter(stop => stop > scroller.scrollTop && stop < last - screen / 2).sort((a, b) => a - b);
+  for (const [n, stop] of stops.entries()) {
+    if (stops[n + 1] < scroller.scrollTop + screen) continue;  // the next stop shows this one too
+    moved = moveTo(stop) || moved;
     await nextFrame();
+    // Going on would leave the list's end behind, above a tall footer.
+    if (repeats && (work.open || lastTimerId > timersSet || scroller.scrollHeight > height)) return {scrolled: true};
   }
   return {scrolled: moveTo(end) || moved};
 }

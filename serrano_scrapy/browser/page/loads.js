@@ -4,9 +4,20 @@ const loadedTags = new WeakSet();
 const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
-let resourcesRead = 0;
+const scriptUrls = [];  // of those that have come, from the network or a cache, since the last look
+let imports = false;  // some code of the page's can load modules
+
+function noteResources(entries) {
+  for (const entry of entries) {
+    imports ||= entry.serverTiming.some(timing => timing.name === 'serrano-imports');
+    if (entry.initiatorType === 'script') scriptUrls.push(entry.name);
+  }
+}
+const resources = new PerformanceObserver(list => noteResources(list.getEntries()));
 
 function watchLoads() {
+  resources.observe({type: 'resource', buffered: true});
+  noteResources(performance.getEntriesByType('navigation'));
   for (const type of ['load', 'error']) listen(document, type, event => loadedTags.add(event.target), true);
 }
 
@@ -24,10 +35,8 @@ async function loadsEnded() {
   } catch {
     // A document without an origin of its own cannot ask.
   }
-  const entries = performance.getEntriesByType('resource');
-  const cached = entries.slice(resourcesRead).filter(entry => entry.initiatorType === 'script');
-  resourcesRead = entries.length;
-  return new Set([...urls, ...cached.map(entry => entry.name)]);
+  noteResources(resources.takeRecords());
+  return new Set([...urls, ...scriptUrls.splice(0)]);
 }
 
 function unloadedTags() {
@@ -49,7 +58,8 @@ function compiled(url) {
 }
 
 // Whether there was anything to wait for.
-async function awaitLoads(imports) {
+async function awaitLoads() {
+  noteResources(resources.takeRecords());
   const tags = unloadedTags();
   if (!tags.length && !imports) return false;
   const urls = await loadsEnded();

@@ -30,7 +30,7 @@ function fits(element, {tag, attributes, text, up, around}) {
   if (Object.entries(attributes).some(([name, value]) => attribute(name)?.slice(0, LOCATOR_TEXT) !== value)) return false;
   let record = element;
   for (let level = 0; level < up && record; level++) record = record.parentElement ?? record.getRootNode().host;
-  return (text === null || leadingText(element) === text) && (!up || (Boolean(record) && leadingText(record) === around));
+  return leadingText(element) === text && (!up || (Boolean(record) && leadingText(record) === around));
 }
 
 // Off its path, only an element that nothing else could be taken for will do.

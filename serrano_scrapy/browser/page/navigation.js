@@ -82,7 +82,10 @@ function keepInTab(element) {
 }
 listen(window, 'click', event => {
   const link = event.composedPath().find(node => node.matches?.('a[href], area[href]'));
-  if (link && isWeb(link.href)) keepInTab(link);
+  if (typeof link?.href !== 'string' || link.hasAttribute('download')) return;
+  if (isWeb(link.href)) return keepInTab(link);
+  // The browser drops a click on a file: link without an event.
+  if (!/^(javascript|about):/.test(link.href)) addTimer('timeout', () => event.defaultPrevented || (journey.refused = link.href), 0, []);
 }, true);
 listen(window, 'submit', event => { stir(); keepInTab(event.target); }, true);
 wrap(HTMLFormElement.prototype, 'submit', (submit, self) => { stir(); keepInTab(self); submit.call(self); });
@@ -106,14 +109,13 @@ Object.assign(History.prototype, {
   go: steps => goBy(steps | 0, realGo), back: () => goBy(-1, realGo), forward: () => goBy(1, realGo),
 });
 
+// Added just ahead of the page's own listener, since one that is there for no reason slows every navigation.
+const silenceIfRetired = event => journey.retired && event.stopImmediatePropagation();
+
 // The tab goes to another branch: this document must leave no trace as it unloads.
 function retire() {
   journey.retired = true;
   window.name = '';
-  for (const type of LEAVING_EVENTS) {
-    if (listenedAnywhere.has(type) || window['on' + type] || document['on' + type]) {
-      listen(window, type, event => event.stopImmediatePropagation(), true);
-    }
-  }
+  for (const type of LEAVING_EVENTS) window['on' + type] = document['on' + type] = null;
   document.querySelectorAll('iframe, frame').forEach(frame => frame.remove());
 }

@@ -18,10 +18,15 @@ const nextTask = () => new real.Promise(resolve => {
   channel.port1.onmessage = resolve;
   real.post.call(channel.port2, 0);
 });
+// An observer of our own is told in the same task as the page's, after the frame's scroll and resize events.
 const nextFrame = () => new real.Promise(resolve => {
-  real.requestAnimationFrame(() => real.setTimeout(resolve));
-  real.setTimeout(resolve, 100);  // a frame that is out of view is not drawn
-});
+  const observer = new real.IntersectionObserver(() => { observer.disconnect(); resolve(); });
+  real.observe.call(observer, document.documentElement);
+  real.setTimeout(resolve, window === top ? 3000 : 250);  // a frame that is out of view is not drawn
+}).then(nextTask);
+// document.open() starts a load that may never end, so the first one counts.
+let loaded = false;
+const hasLoaded = () => loaded ||= document.readyState === 'complete';
 const woken = () => new real.Promise(resolve => wake = resolve);
 const noteMutation = () => { mutated = true; version++; };
 
@@ -38,7 +43,6 @@ function resumeTurn(horizon) {
   clock.frameMs = FRAME_MS;
   work.asked.clear();
   work.heartbeats.clear();
-  work.threw = false;
   forgetDrift();
 }
 
@@ -105,6 +109,11 @@ wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
   return root;
 });
 
+wrap(Element.prototype, 'animate', (animate, self, args) => {
+  mutated = true;
+  return animate.apply(self, args);
+});
+
 // Ends CSS transitions and animations at once, and says whether a real frame is due.
 function needsFrame() {
   if (mutated) {
@@ -130,8 +139,8 @@ function endTurn() {
   }
 }
 
-// Resolves to whether anything happened. `imports`: the page's scripts can load modules.
-async function runUntilSteady(imports) {
+// Resolves to whether anything happened.
+async function runUntilSteady() {
   const versionAtStart = version;
   let busy = false, looked = false, frames = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
   while (!journey.leaving && !journey.retired) {
@@ -144,13 +153,13 @@ async function runUntilSteady(imports) {
     } else if (timer?.due <= clock.elapsed) {
       looked &&= timer.chain.ticks > 1;
       await tick(timer);
-    } else if (work.open || document.readyState !== 'complete') {
+    } else if (work.open || !hasLoaded()) {
       await woken();
       [looked, frames, messagesUntil] = [false, 0, real.now() + MAX_MESSAGES_MS];
       turn.activeAt = clock.elapsed;
     } else if (!looked) {
       // Loads and layout are looked at after new work and at the end, not at each tick of a recurring timer.
-      if (await awaitLoads(imports) || announceImages()) continue;
+      if (await awaitLoads() || announceImages()) continue;
       looked = !(needsFrame() && frames++ < MAX_FRAMES_IN_A_ROW);
       work.frameWanted = false;
       if (!looked) await nextFrame();

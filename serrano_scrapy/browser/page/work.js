@@ -11,7 +11,6 @@ const work = {
   open: 0,
   stirred: false,  // a task of the page may be queued
   frameWanted: false,  // the page waits for something that only a real animation frame delivers
-  threw: false,
   streams: false,
   workers: false,
   asked: new Map(),
@@ -52,18 +51,18 @@ function noteRequest(url, body) {
     number < 1 || [1, 1000].some(unit => Math.abs(number * unit - clock.epoch) < 864e5) ? '' : number);
   if (!work.asked.has(key)) work.asked.set(key, {answers: 0, slow: false, timers: new Set()});
   const asked = work.asked.get(key);
-  if (runningTimer) {
-    const source = sourceOf(runningTimer) + runningTimer.delay;
-    if (asked.timers.has(source)) work.heartbeats.add(source);
-    asked.timers.add(source);
-  }
+  asked.timer = runningTimer && sourceOf(runningTimer) + runningTimer.delay;
+  if (asked.timers.has(asked.timer)) work.heartbeats.add(asked.timer);
+  if (asked.timer) asked.timers.add(asked.timer);
   return asked;
 }
 
 // A long poll, which is asked again after a slow answer, is endless and holds nothing.
 function beginRequest(asked) {
   const began = real.now(), end = asked.slow ? () => {} : begin();
-  return () => {
+  return pragma => {
+    // The crawler says so when a URL that only counts up gets the same answer again and again.
+    if (pragma === SAME_ANSWER && asked.timer) work.heartbeats.add(asked.timer);
     asked.answers++;
     asked.slow = real.now() - began > LONG_POLL_MS;
     // Asked again at once, from the answer's own callbacks: any later request is an ordinary one.
@@ -74,6 +73,13 @@ function beginRequest(asked) {
 
 function whenAllowed(asked, send) {
   if (asked.answers >= MAX_SAME_REQUEST) work.heldPolls.push(send); else send();
+}
+
+// A 404 or 403 is often expected. It is not if the page's code throws at it, which only the crawler is sure to hear.
+function noteStatus(status, url) {
+  if (status < 400) return;
+  tell({errorReply: url});
+  begin(BURST_GAP_MS, () => tell({errorReply: null}));
 }
 
 const streamBodies = new WeakSet();
@@ -87,14 +93,18 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
         work.streams = true;
         begin(BURST_GAP_MS * 5);
       }
-      end();
+      noteStatus(response.status, response.url);
+      end(response.headers.get('pragma'));
       resolve(response);
     }, error => { end(); reject(error); });
   });
 }));
 
 for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
-  wrap(Response.prototype, name, (read, self) => streamBodies.has(self) ? read.call(self) : hold(read.call(self)));
+  wrap(Response.prototype, name, (read, self) => {
+    if (streamBodies.has(self)) return read.call(self);
+    return hold(self.ok ? read.call(self) : read.call(self).finally(() => noteStatus(self.status, self.url)));
+  });
 }
 // Bodies arrive whole, so a read that takes long is one of an endless stream.
 wrap(ReadableStreamDefaultReader.prototype, 'read', (read, self) =>
@@ -114,7 +124,8 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   whenAllowed(asked, () => {
     send.apply(self, args);
     const end = opened.end = beginRequest(asked);
-    listen(self, 'loadend', () => xhrUrls.get(self) === opened && end());
+    listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
+    listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
     listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
   });
 });
@@ -171,8 +182,6 @@ for (const [name, sender] of [['WebSocket', 'send'], ['EventSource']]) {
 const stir = () => { work.stirred = true; };
 wrap(MessagePort.prototype, 'postMessage', (post, self, args) => { stir(); return post.apply(self, args); });
 for (const type of ['message', 'hashchange', 'popstate']) listen(window, type, stir, true);
-listen(window, 'unhandledrejection', () => work.threw = true);
-listen(window, 'error', event => work.threw ||= event.target === window);
 
 // Observers and scroll listeners hear from real frames only.
 const observed = new Set();
@@ -189,6 +198,7 @@ const listened = new WeakMap();  // event target -> the types that the page list
 const listenedAnywhere = new Set();
 EventTarget.prototype.addEventListener = function addEventListener(type) {
   const target = this ?? window;
+  if (LEAVING_EVENTS.includes(type)) listen(window, type, silenceIfRetired, true);
   listenedAnywhere.add(type);
   listened.get(target)?.add(type) ?? listened.set(target, new Set([type]));
   if (type === 'load' && target instanceof HTMLImageElement) awaitedImages.add(target);
