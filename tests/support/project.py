@@ -26,14 +26,23 @@ class Result:
     output: str
     items: list
 
+    @property
+    def tail(self):
+        lines = [
+            line
+            for line in self.output.splitlines()
+            if " INFO: " not in line and line[:2] not in (" '", "['", "[<", " <", "{'")
+        ]
+        return "\n".join(lines)[-3000:]
+
     def expect(self, items, status=0):
-        assert in_any_order(self.items) == in_any_order(items), self.output[-3000:]
-        assert self.status == status, self.output[-3000:]
+        assert in_any_order(self.items) == in_any_order(items), self.tail
+        assert self.status == status, self.tail
         return self
 
     def says(self, *words):
-        assert "Traceback" not in self.output, self.output[-3000:]
-        assert not [word for word in words if word not in self.output], self.output[-3000:]
+        assert "Traceback" not in self.output, self.tail
+        assert not [word for word in words if word not in self.output], self.tail
         return self
 
 
