@@ -32,6 +32,10 @@ class Tag:
     line: int
     attribute_lines: dict[str, int] = field(default_factory=dict)
     children: list["Tag"] = field(default_factory=list)
+    # Offsets in the text, once its line ends are "\n": of the element, of what follows its start tag, and of its end.
+    start: int = field(default=0, compare=False)
+    inside: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
 
 
 def read_markup(text: str, file: str) -> Tag:
@@ -73,7 +77,7 @@ class _Reader:
         while self.take(_SPACE) and self.position < len(self.text):
             line = self.line
             if start := self.take(_START_TAG):
-                tag = Tag(start[1].upper(), {}, line)
+                tag = Tag(start[1].upper(), {}, line, start=start.start())
                 if roots and not open_tags:
                     self.fail(f"<{tag.name}> is outside <{roots[0].name}>; a script has one root element")
                 if len(open_tags) >= MAX_NESTING:
@@ -81,6 +85,7 @@ class _Reader:
                 (open_tags[-1].children if open_tags else roots).append(tag)
                 if self.attributes(tag) == ">":
                     open_tags.append(tag)
+                tag.inside = tag.end = self.position
             elif end := self.take(_END_TAG):
                 self.close(open_tags, end[1].upper(), line)
             else:
@@ -96,6 +101,7 @@ class _Reader:
             hint = f"; expected </{open_tags[-1].name}>" if open_tags else ""
             self.fail(f"</{name}> closes nothing{hint}", line)
         tag = open_tags.pop()
+        tag.end = self.position
         if tag.name != name:
             self.fail(f"<{tag.name}> is not closed before </{name}>; end it with /> or </{tag.name}>", tag.line)
 
