@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Spider, signals
@@ -16,9 +17,11 @@ from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.browser.traffic import HttpStatusError, Sent
 from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.dispatcher import Dispatcher
+from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.job import Job
 from serrano_scrapy.crawl.logs import Progress, hide_in_logs
 from serrano_scrapy.crawl.request import BRANCH, BranchRequest
+from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import PageError, SetupError, Skipped, SourceError, Stopped
 from serrano_scrapy.feeds.durable import prepare_feeds
 from serrano_scrapy.jobs.choose import ledger_for
@@ -89,6 +92,16 @@ class JobSpider(Spider):
     def remarks(self, marks: set[str]) -> Iterable[str]:
         """Warnings for the crawl's last lines."""
         return ()
+
+    def serve(self, given: str, folder: Path) -> str:
+        """Serves `folder` on loopback while the crawl lasts, and gives the URL of a file in it."""
+        try:
+            server = FolderServer(folder, self.ledger.durable or self.settings.getbool("HTTPCACHE_ENABLED"))
+        except OSError as error:
+            raise SetupError(f"cannot serve {folder} on loopback: {error}") from None
+        self.cleanup.callback(server.close)
+        self.network.direct_origins.add(server.url)
+        return resolve(server.url, given) or server.url
 
     # The job
 

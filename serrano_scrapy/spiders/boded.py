@@ -11,9 +11,7 @@ from serrano_scrapy.boded.script import Script, Service
 from serrano_scrapy.boded.steps import Issuing, Scrape, Var
 from serrano_scrapy.browser import live
 from serrano_scrapy.crawl.files import Files
-from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.request import BranchRequest
-from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import ScriptError, SetupError, Skipped
 from serrano_scrapy.pipeline import SerranoPipeline
 from serrano_scrapy.queries import PendingItem
@@ -35,11 +33,15 @@ class BodedSpider(JobSpider):
     script: str | None = None
     runner: Callable[..., Run] = Run  # a recording puts its own here
 
-    async def load(self) -> dict[str, str]:
+    def read(self) -> tuple[Script, dict[str, str]]:
+        """Sets `path`. Gives the script, and the text of each wrapper that it names."""
         if not (name := self.script or self.arguments.get("script")):
             raise SetupError("name a script: scrapy crawl boded -a script=FILE")
         self.path = project.find_file(name, ".xml", self.settings)
-        self.program, wrappers = project.read_script(self.path, self.settings, self.arguments)
+        return project.read_script(self.path, self.settings, self.arguments)
+
+    async def load(self) -> dict[str, str]:
+        self.program, wrappers = self.read()
         self.columns = self.program.columns
         self.files = Files(self.crawler)
         self._name_secrets(self.program)
@@ -65,15 +67,7 @@ class BodedSpider(JobSpider):
     def _resolve_start(self, script: Script) -> str:
         given = script.init.url.fill(lambda name: str(script.given[name]), is_url=True).strip()
         folder = self.path.resolve().parent
-        if url := web_start(given, script, folder):
-            return url
-        try:
-            server = FolderServer(folder, self.ledger.durable or self.settings.getbool("HTTPCACHE_ENABLED"))
-        except OSError as error:
-            raise SetupError(f"cannot serve {folder} on loopback: {error}") from None
-        self.cleanup.callback(server.close)
-        self.network.direct_origins.add(server.url)
-        return resolve(server.url, given) or server.url
+        return web_start(given, script, folder) or self.serve(given, folder)
 
     def seeds(self) -> Iterable[Branch]:
         service = self.program.services[self.program.init.service]

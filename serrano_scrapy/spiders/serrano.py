@@ -15,7 +15,7 @@ from serrano_scrapy.replay.branch import Branch, visit
 from serrano_scrapy.replay.trail import Position
 from serrano_scrapy.routing import Routing
 from serrano_scrapy.spiders.base import JobSpider
-from serrano_scrapy.spiders.urls import read_urls, web_url
+from serrano_scrapy.spiders.urls import names_file, read_urls, web_url
 
 if TYPE_CHECKING:
     from serrano_scrapy.serrano import Unit
@@ -49,6 +49,8 @@ class SerranoSpider(JobSpider):
         self._urls: list[tuple[int | None, str]] = []
         self._list, texts = "", {}
         if given := self.arguments.get("url"):
+            if names_file(given, folder := project.wrappers_folder(self.settings)):
+                given = self.serve(given, folder)
             if not (url := web_url(given.strip())):
                 raise SetupError(f"url is {given!r}; it must be a URL that starts with http:// or https://")
             self._urls.append((None, url))

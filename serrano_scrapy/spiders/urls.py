@@ -38,11 +38,15 @@ def web_url(given: str) -> str | None:
     return resolve(given, given) if is_web(given) else None
 
 
+def names_file(given: str, folder: Path) -> bool:
+    return "//" not in given and (folder / unquote(urlsplit(given).path).lstrip("/")).exists()
+
+
 def web_start(given: str, script: "Script", folder: Path) -> str | None:
     """An INIT's URL, or None if it names a file in the script's folder."""
     if url := web_url(given):
         return url
-    if "//" in given or not (folder / unquote(urlsplit(given).path).lstrip("/")).exists():
+    if not names_file(given, folder):
         cause = f"{given!r} is neither an http:// or https:// URL nor a file in the script's folder"
         raise ScriptError(cause, script.file, script.init.line)
     return None
