@@ -48,6 +48,7 @@ class Replica:
         self.frames: list[Locator] = []
         self.download: Download | None = None
         self.status = 200
+        self.first_document: Unrendered | None = None  # as it was sent, for a trace
         self._browsing, self._network = browsing, network
         self._unrendered: Unrendered | None = None
         self._views: defaultdict[int, deque[View]] = defaultdict(lambda: deque(maxlen=KEPT_VIEWS))  # by frame depth
@@ -142,6 +143,7 @@ class Replica:
         return True
 
     async def _read(self, document: Unrendered, may_render: bool = True) -> None:
+        self.first_document = self.first_document or document
         self.rendering.trail, self.frames, self.status = None, [], document.reply.status
         self._unrendered, self._keys, self._refresh_header = document, {}, document.reply.header("Refresh")
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is Kind.HTML

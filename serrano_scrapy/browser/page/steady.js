@@ -2,13 +2,13 @@
 
 const THINKING_MS = 1000;  // between a person's events; pages throttle those that come faster
 const GRACE_MS = 1000;  // for endless work to react to the page's last activity
-const COARSE_AFTER_MS = 40;
+const COARSE_AFTER_MS = 1000;
 const COARSE_FRAME_MS = 200;
 const MAX_FRAMES_IN_A_ROW = 30;
 const MAX_MESSAGES_MS = 3000;
 
 // A turn is one load or event, with all that it sets off.
-const turn = {active: true, began: 0, horizon: HORIZON_MS, activeAt: 0, ticked: new Set(), tickCost: 0};
+const turn = {active: true, began: 0, horizon: HORIZON_MS, activeAt: 0, ticked: new Set(), frameCost: 0};
 let mutations = null;
 let mutated = true;  // since layout was last looked at
 let version = Math.floor(performance.timeOrigin) * 1000;  // grows with each change of the DOM
@@ -38,7 +38,7 @@ function beginTurn(seed) {
 }
 
 function resumeTurn(horizon) {
-  Object.assign(turn, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, tickCost: 0});
+  Object.assign(turn, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
   turn.ticked.clear();
   clock.frameMs = FRAME_MS;
   work.asked.clear();
@@ -71,21 +71,21 @@ function nextTimer() {
 }
 
 async function tick(timer) {
-  const {chain} = timer, began = real.now(), before = version;
+  const {chain} = timer, before = version;
   const recurring = chain.ticks > 0 || timer.kind === 'interval';
   const late = recurring && timer.due - turn.began >= turn.horizon / 3 && turn.horizon === HORIZON_MS;
   if (late) beforeRecurringTick(); else if (drift.baseline) { sampleDrift(); drift.baseline = null; }
   turn.ticked.add(chain);
   tickTargets.clear();
+  const began = real.now();
   runTimer(timer);
+  if (timer.kind === 'frame') turn.frameCost += real.now() - began;
   await nextTask();
   runningTimer = null;
   if (late && version !== before) afterRecurringTick(chain);
   if (!chain.endless || ![...tickTargets].every(isVolatile)) turn.activeAt = clock.elapsed;
-  // An animation that never ends is not worth sixty frames a second.
-  if (recurring && (turn.tickCost += real.now() - began) > COARSE_AFTER_MS && clock.elapsed - turn.began > GRACE_MS) {
-    clock.frameMs = COARSE_FRAME_MS;
-  }
+  // A heavy animation would use up the page's time at sixty frames a second.
+  if (turn.frameCost > COARSE_AFTER_MS) clock.frameMs = COARSE_FRAME_MS;
 }
 
 const tickTargets = new Set();

@@ -1,0 +1,22 @@
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark
+
+demo:
+	@.ci/setup
+	$(BIN)/scrapy crawl boded -a script=bib.xml -O papers.csv
+	@echo "The papers are in $(CURDIR)/papers.csv"
+
+test:
+	@.ci/setup test
+	$(BIN)/python -m pytest -n 2
+
+lint:
+	@.ci/setup test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+benchmark:
+	@.ci/setup test,benchmark
+	$(BIN)/python -m benchmarks $(ARGS)

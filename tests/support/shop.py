@@ -1,0 +1,57 @@
+"""The stand-in for shop.example, on which the examples in the docs run."""
+
+from tests.support.server import Answer, as_json
+
+SEARCH = """<div style='position:fixed;inset:0'><button id=accept onclick='parentNode.remove()'>OK</button></div>
+  <form onsubmit="hits.innerHTML = ['Small ', 'Large '].map(size => `<p class=hit>${size}${query.value}`).join(''); return false">
+  <input id=query><button id=go>Go</button></form><div id=hits></div>"""
+PRODUCT = """<select id=size onchange='price.textContent = parseInt(value) * 2'><option>20 cm<option>28 cm</select>
+  <p id=price></p><star-rating></star-rating><iframe srcdoc='<p>Heavy<p>Even heat'></iframe>
+  <div id=menu onmouseenter="innerHTML += `<b class=help onclick='confirm(1) && window.open(&quot;/help&quot;)'>Help</b>`">Menu</div>
+  <script>fetch('/api/product'); document.querySelector('star-rating').attachShadow({mode: 'open'}).innerHTML = '<b>4</b>'</script>"""
+LIST = """<!doctype html><ul id=list></ul><button id=more>More</button><script>
+  (more.onclick = () => list.children.length < 80 && (list.innerHTML += '<li style="height:90px">pan'.repeat(10)))();
+  onscroll = () => list.children.length >= 30 && scrollY + innerHeight >= document.body.offsetHeight && more.onclick()</script>"""
+STOCK = """<div id=pane style='height:100px;overflow:auto'><div id=rows style='height:1000px;position:relative'></div></div><script>
+  (pane.onscroll = () => rows.innerHTML = [0, 1, 2, 3, 4, 5].map(n => n + (pane.scrollTop / 20 | 0)).filter(n => n < 50).map(n =>
+    `<div class='row ${n % 20 ? '' : 'low'}' style='position:absolute;top:${n * 20}px'>Shelf ${n}</div>`).join(''))()</script>"""
+REPORT = """<script>const poll = setInterval(async () => await (await fetch('/api/report')).json()
+  && (clearInterval(poll), document.body.innerHTML = '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
+
+
+def shop(list_page):
+    session = {"polls": 0}
+
+    def login(asked):
+        if asked.query == {"user": "demo", "password": "sesame"}:
+            return Answer(status=303, headers={"Location": "/orders", "Set-Cookie": "session=open"})
+        return "<form method=post><input name=user><input name=password type=password><button>Log in</button></form>"
+
+    def poll(asked):
+        session["polls"] += 1
+        return as_json(session["polls"] > 4)
+
+    def choose(asked):
+        session["region"] = asked.query["region"]
+        return "<a class=stores href=/stores>Stores</a>"
+
+    wiki = "<a href=a>a</a><a href=b>b</a><a href=gone>gone</a><a href=http://localhost:1/>away</a>"
+    return {
+        "/pans": list_page,
+        "/login": login,
+        "/orders": lambda asked: "<p class=order>A-1<p class=order>A-2" * (asked.cookies.get("session") == "open"),
+        "/search": SEARCH,
+        "/product": PRODUCT,
+        "/api/product": as_json({"stock": {"count": 7}}),
+        "/help": "<h1>Help</h1>",
+        "/list": LIST,
+        "/stock": STOCK,
+        "/report": REPORT,
+        "/api/report": poll,
+        "/sales.csv": Answer("pans,2", type="text/csv"),
+        "/regions": "<a href=/choose?region=north>N</a><a href=/choose?region=south>S</a>",
+        "/choose": choose,
+        "/stores": lambda asked: f"<h1>{session['region']}</h1>",
+        "/wiki/a": f"<h1>a</h1>{wiki}",
+        "/wiki/b": f"<h1>b</h1>{wiki}",
+    }
