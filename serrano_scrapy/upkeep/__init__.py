@@ -1,0 +1,1 @@
+"""Keeps wrappers working: checks, fixtures, comparison with the live site, and new selectors."""

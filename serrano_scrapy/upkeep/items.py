@@ -1,0 +1,79 @@
+"""A branch's items as plain data, before any pipeline of the project."""
+
+import json
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy.http import HtmlResponse, Response
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from serrano_scrapy.browser import live
+from serrano_scrapy.errors import Skipped, WrapperError
+from serrano_scrapy.queries import PendingItem
+from serrano_scrapy.response import PageResponse
+from serrano_scrapy.serrano import Record, Unit
+
+
+class _Encoder(ScrapyJSONEncoder):
+    def default(self, o: Any) -> Any:
+        try:
+            return super().default(o)
+        except TypeError:
+            return f"<{type(o).__name__}>"
+
+
+def finished(item: Any) -> Any:
+    if not isinstance(item, PendingItem):
+        return item
+    result = item.record.evaluate(lambda error: None)
+    return {**item, **(result if isinstance(result, dict) else {"result": result})}
+
+
+def plain(items: list[Any]) -> tuple[list[Any], list[WrapperError]]:
+    """With the errors of those that lack a required field."""
+    done, errors = [], []
+    for item in items:
+        try:
+            done.append(ItemAdapter(finished(item)).asdict())
+        except WrapperError as error:
+            errors.append(error)
+    return json.loads(_Encoder(skipkeys=True).encode(done), parse_constant=str), errors
+
+
+def flat(item: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested fields get dotted names."""
+    fields: dict[str, Any] = {}
+    for name, value in item.items():
+        fields |= flat(value, f"{prefix}{name}.") if isinstance(value, dict) and value else {prefix + name: value}
+    return fields
+
+
+class Bystander:
+    """A `boded.run.Host` for steps that run outside the crawl. It stores, counts and logs nothing."""
+
+    timeout = 0.0
+
+    def __init__(self, replica: Any, files: dict[str, str] | None = None) -> None:
+        self._replica, self._files = replica, files
+
+    async def file(self) -> str:
+        return self._files.get(str(self._replica.moves_made), "") if self._files else ""
+
+    def response(self) -> Response:
+        return PageResponse.of(self._replica.page, HtmlResponse(self._replica.page.url))
+
+    def pending(self, record: Record, fields: dict[str, Any]) -> PendingItem:
+        return PendingItem(fields, record, self._replica.page.url)
+
+    def finished(self, item: Any) -> Any:
+        return finished(item)
+
+    async def act(self, unit: Unit, context: dict[str, Any]) -> Any:
+        return await live.act(unit, self._replica, context)
+
+    def skipped(self, cause: Skipped) -> None:
+        pass
+
+    async def scrape(self, unit: Unit, arguments: dict[str, Any]) -> list[PendingItem]:
+        storage = await self.act(unit, arguments) if unit.is_live else None
+        return [self.pending(record, {}) for record in unit.records(self._replica.page, arguments, storage)]

@@ -1,0 +1,110 @@
+"""Decides, as the live crawl goes, which selectors have stopped matching, and what is to stand in their place."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.suggest import suggest
+from serrano_scrapy.upkeep.fixture import Fixture
+from serrano_scrapy.upkeep.likeness import Example, Profile, counterparts
+from serrano_scrapy.upkeep.rewrite import Proposal, as_xpaths
+
+
+class Use(NamedTuple):
+    """A selector in a file."""
+
+    group: str
+    label: str
+    source: str
+    file: str
+    line: int
+    is_css: bool
+    is_control: bool
+
+    @property
+    def key(self) -> str:
+        """It outlasts edits elsewhere in the file."""
+        return f"{self.group}: {self.label} ({self.source})"
+
+
+class Mender:
+    def __init__(self, recorded: Fixture) -> None:
+        self._examples: defaultdict[str, list[Example]] = defaultdict(list)
+        for tape in recorded.tapes:
+            for key, sights in tape.sights.items():
+                for sight in sights:
+                    scopes, found = (
+                        [tape.element(sight.page, n) for n in part] for part in (sight.scopes, sight.found)
+                    )
+                    self._examples[key].append(Example(tape.page(sight.page), scopes, found))
+        self._new: dict[Use, str] = {}
+        self._matching: set[str] = set()  # somewhere on the live site
+        self._displaced: set[str] = set()  # they match, but something else
+
+    @property
+    def proposals(self) -> list[Proposal]:
+        """A selector that matched on a later page after all was not broken."""
+        broken = [(use, new) for use, new in self._new.items() if use.key not in self._matching]
+        return sorted({Proposal(use.file, use.line, use.source, new) for use, new in broken})
+
+    def choose(
+        self,
+        use: Use,
+        page: Page,
+        scopes: Sequence[Element],
+        find: Callable[[str, Element | None], list[Element]],
+        may_propose: bool,
+    ) -> str:
+        def matches(source: str) -> list[Element]:
+            inside = (each for scope in scopes for each in find(source, scope))
+            return list(dict.fromkeys(inside)) if scopes else find(source, None)
+
+        if use.key in self._matching or not any(example.found for example in self._examples[use.key]):
+            return use.source
+        if use.key in self._displaced:
+            return self._new[use]
+        found = matches(use.source)
+        if may_propose and use not in self._new and (new := self._propose(use, page, scopes, found, matches)):
+            self._new[use] = new
+            if found:
+                self._displaced.add(use.key)
+        elif found:
+            self._matching.add(use.key)
+        return use.source if use.key in self._matching else self._new.get(use, use.source)
+
+    def _propose(
+        self,
+        use: Use,
+        page: Page,
+        scopes: Sequence[Element],
+        found: list[Element],
+        matches: Callable[[str], list[Element]],
+    ) -> str | None:
+        examples = self._examples[use.key]
+        # An XPath may look outside its record.
+        if not all(example.is_inside for example in examples):
+            examples, scopes = [example._replace(scopes=[]) for example in examples], []
+        profile = Profile(examples)
+        if found and (profile.values_among(found) or len(profile.values) < 2):
+            return None
+        for group in counterparts(profile, page, scopes):
+            if found and profile.values_among(group) < max(2, len(group) / 2):
+                return None  # only the recorded values, seen elsewhere, prove that a match is wrong
+            options = []
+            for source in self._sources(use, page, group, scopes, profile):
+                result = matches(source)
+                if set(group) <= set(result) or set(result) <= set(group):
+                    options += [(source, result)] if result else []
+            if options:
+                return max(options, key=lambda each: round(profile.fit(page, each[1], scopes), 1))[0]
+        return None
+
+    def _sources(
+        self, use: Use, page: Page, group: list[Element], scopes: Sequence[Element], profile: Profile
+    ) -> Iterator[str]:
+        """The better first."""
+        for exact in (True, False) if profile.is_single else (False, True):
+            css = suggest(page, group, scopes or None, exact, by_text=use.is_control and len(profile.values) == 1)
+            if css:
+                yield from [css] if use.is_css else as_xpaths(css, use.source, bool(scopes))

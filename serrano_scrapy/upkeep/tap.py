@@ -1,0 +1,124 @@
+"""Stands between the steps and a real replica, and writes what passes onto a tape."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
+
+from serrano_scrapy.browser.replica import Replica
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.trail import Action, Happening, Position
+from serrano_scrapy.upkeep.fixture import Event, Fetched, Move, Tape
+
+
+class Tap:
+    """`playback.Playback` answers the same calls from the tape."""
+
+    def __init__(self, replica: Replica, tape: Tape, max_rounds: int) -> None:
+        self.is_overdue = False  # a wait has run out of time, and is asking once more
+        self._replica, self._tape, self._max_rounds = replica, tape, max_rounds
+        tape.depth, tape.layout = len(replica.frames), replica.layout
+        tape.number(replica.page)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._replica, name)
+
+    @property
+    def page(self) -> Page:
+        self._tape.number(self._replica.page)
+        return self._replica.page
+
+    @property
+    def frames(self) -> list[Locator]:
+        return self._replica.frames
+
+    @frames.setter
+    def frames(self, frames: list[Locator]) -> None:
+        self._replica.frames = frames
+
+    @property
+    def moves_made(self) -> int:
+        return len(self._tape.moves)
+
+    async def act(self, kind: str, element: Element | None, value: Any = None) -> None:
+        await self._move("act", self._tape.event(kind, element, value), self._replica.act(kind, element, value))
+
+    async def repeat(
+        self, next_event: Callable[[], Awaitable[Happening | None]], limit: int | None, stepwise: bool
+    ) -> AsyncIterator[None]:
+        async def noted_event() -> Happening | None:
+            move, event = self._note("ask"), await next_event()
+            move.event = self._tape.event(*event) if event else None
+            return event
+
+        self._note("repeat", Event("repeat", value=f"max={limit or 'none'}"))
+        try:
+            async for _ in self._replica.repeat(
+                noted_event, min(limit or self._max_rounds, self._max_rounds), stepwise
+            ):
+                self._note("round")
+                yield
+        except PageError as error:
+            self._note("end", error=str(error))
+            raise
+        self._note("end")
+
+    async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
+        before, kept = self.page, len(self._tape.pages)
+        met = await self._replica.wait(is_met, seconds)
+        # The snapshots in between are of no use.
+        self._tape.forget_pages(kept)
+        if self.page is not before:
+            self._note("wait")
+        self.is_overdue = not met
+        try:
+            return await is_met() or met
+        finally:
+            self.is_overdue = False
+
+    async def enter_frame(self, element: Element) -> None:
+        await self._move("enter", self._tape.event("FRAME", element), self._replica.enter_frame(element))
+
+    async def leave_frame(self, depth: int) -> None:
+        await self._move("leave", None, self._replica.leave_frame(depth))
+
+    async def current(self, element: Element) -> Element:
+        found = await self._replica.current(element)
+        page, position = self._tape.place(element)
+        if found is not element and page is not None:
+            self._tape.follows[f"{page} {position} {self._tape.number(self.page)}"] = self.page.index(found)
+        return found
+
+    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
+        urls: list[str] = []
+
+        def noted(url: str) -> object:
+            urls.append(url)
+            return matches(url)
+
+        data = await self._replica.fetched_json(noted)
+        if (
+            data is not None
+            and (entry := Fetched(urls[-1], self.moves_made, len(urls), data)) not in self._tape.fetched
+        ):
+            self._tape.fetched.append(entry)
+        return data
+
+    async def position(self, action: Action | None, with_page: bool = False) -> Position:
+        before, position = self.page, await self._replica.position(action, with_page)
+        if self.page is not before:
+            self._note("fork")
+        return position
+
+    async def _move(self, name: str, event: Event | None, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except PageError as error:
+            self._note(name, event, str(error))
+            raise
+        self._note(name, event)
+
+    def _note(self, name: str, event: Event | None = None, error: str = "") -> Move:
+        page = self._tape.number(self.page) if self._replica.has_page else 0
+        self._tape.moves.append(move := Move(name, page, len(self.frames), event, error))
+        return move

@@ -1,0 +1,96 @@
+"""Notes what each selector matches during a recording, and lets a mender put another in its place."""
+
+from collections import ChainMap
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from serrano_scrapy.boded.expressions import Selector, owner
+from serrano_scrapy.boded.run import Scope
+from serrano_scrapy.boded.steps import Event, Foreach, Issuing, Step, Var, Wait
+from serrano_scrapy.dom.css import Css, compile_css
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.xpath import XPathError, compile_xpath
+from serrano_scrapy.upkeep.fixture import Sight, Tape
+from serrano_scrapy.upkeep.forks import NotingRun
+from serrano_scrapy.upkeep.mender import Mender, Use
+from serrano_scrapy.upkeep.rewrite import path_in
+from serrano_scrapy.upkeep.tap import Tap
+
+Find = Callable[[str, Element | None], list[Element]]
+
+
+class Watch:
+    def __init__(self, mender: Mender | None) -> None:
+        self.mender = mender
+        self.tape = Tape("")
+        self.tap: Tap
+        self.places: dict[str, str] = {}
+
+    def source(self, use: Use, page: Page, scopes: Sequence[Element], find: Find, may_propose: bool = True) -> str:
+        """The selector to use on this page, in these records if there are any."""
+        self.places[use.key] = f"{use.file}:{use.line}"
+        source = self.mender.choose(use, page, scopes, find, may_propose) if self.mender else use.source
+        sights, number = self.tape.sights.setdefault(use.key, []), self.tape.number(page)
+        if not sights or sights[-1].page != number:
+            sights.append(Sight(number))
+        sight, known = sights[-1], set(sights[-1].scopes)
+        new = [scope for scope in scopes if page.index(scope) not in known]
+        sight.scopes += map(page.index, new)
+        found = [each for scope in (new if scopes else [None]) for each in find(source, scope)]
+        sight.found = sorted({*sight.found, *map(page.index, found)})
+        return source
+
+
+class WatchedRun(NotingRun):
+    def __init__(self, watch: Watch, *arguments: Any) -> None:
+        super().__init__(watch.tape, *arguments)
+        self._watch = watch
+        self._service = arguments[1]["service"]
+        self._records: dict[Element, list[Element]] = {}  # all nodes of the FOREACH that each is one of
+        self._chosen: dict[tuple[int, Page, Element | None], str] = {}
+
+    async def select(self, step: Step, selector: Selector, scope: Scope) -> Any:
+        is_css = isinstance(selector.query, Css)
+        if (source := self._source(step, selector, scope, is_css)) != selector.source:
+            selector = Selector(compile_css(source) if is_css else compile_xpath(source))
+        if selector.reads_file:
+            self.tape.files[str(self._watch.tap.moves_made)] = await self.host.file()
+        found = await super().select(step, selector, scope)
+        if isinstance(step, Foreach):
+            nodes = _elements(found, self.replica.page)
+            self._records |= dict.fromkeys(nodes, nodes)
+        return found
+
+    def _source(self, step: Step, selector: Selector, scope: Scope, is_css: bool) -> str:
+        page, names = self.replica.page, ChainMap(scope.nodes, scope.variables, self.script.given)
+        here = _elements([scope.node], page)
+        if (scope.node is not None and not here) or not (is_css or path_in(selector.source)):
+            return selector.source
+        scopes = self._records.get(here[0], here) if here else []
+
+        def find(source: str, within: Element | None) -> list[Element]:
+            if is_css:
+                return compile_css(source)(page, within)
+            with suppress(XPathError):
+                path = path_in(source)
+                return _elements(compile_xpath(path.text)(page, within, names), page) if path else []
+            return []
+
+        # Until its time is up, a WAIT may well match nothing.
+        may_propose = not isinstance(step, Wait) or self._watch.tap.is_overdue
+        key = step.number, page, scopes[0] if scopes else None
+        if key not in self._chosen or isinstance(step, Wait):
+            name = step.name if isinstance(step, Var | Foreach) else step.service if isinstance(step, Event) else ""
+            label = " ".join(filter(None, (step.tag, name)))
+            is_control = isinstance(step, Issuing)
+            use = Use(self._service, label, selector.source, self.script.file, step.line, is_css, is_control)
+            self._chosen[key] = self._watch.source(use, page, scopes, find, may_propose)
+        return self._chosen[key]
+
+
+def _elements(found: Any, page: Page) -> list[Element]:
+    """Those of the page that the nodes are, or belong to."""
+    nodes = found if isinstance(found, list) else []
+    owners = [owner(node) for node in nodes if hasattr(node, "getparent") and (node.getparent() is not None)]
+    return [each for each in owners if isinstance(each.tag, str) and each.getroottree().getroot() is page.root]
