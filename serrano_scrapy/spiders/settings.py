@@ -1,5 +1,7 @@
 """What the generic spiders change in their own crawl's settings."""
 
+from pathlib import Path
+
 from scrapy.extensions.spiderstate import SpiderState
 from scrapy.settings import BaseSettings
 
@@ -7,6 +9,7 @@ from serrano_scrapy.addon import Addon, replace_setting
 from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.commit import CommitMiddleware
 from serrano_scrapy.crawl.scheduler import PassingScheduler
+from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.durable import configure_feeds
 from serrano_scrapy.net.cache import PROJECT_STORAGE, BranchCacheStorage
 
@@ -18,6 +21,12 @@ def configure(settings: BaseSettings) -> None:
     settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", CommitMiddleware, 0)
     settings.set_in_component_priority_dict("EXTENSIONS", SpiderState, None)  # it would write a pickle into JOBDIR
     settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
+    if folder := settings.get("BODED_TRACE"):
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except (OSError, TypeError):
+            raise SetupError(f"BODED_TRACE is {folder!r}; it must be a folder that can be written to") from None
+        settings["EXTENSIONS"]["serrano_scrapy.trace.extension.TraceExtension"] = 0
     if settings.getbool("HTTPCACHE_ENABLED"):
         settings.set(PROJECT_STORAGE, settings["HTTPCACHE_STORAGE"], "addon")
         replace_setting(settings, "HTTPCACHE_STORAGE", BranchCacheStorage)

@@ -1,0 +1,60 @@
+"""The HTML and a screenshot of a failed branch's page."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from scrapy.http import Response
+
+from serrano_scrapy.browser.replica import Replica
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.secrets import SPELLINGS
+from serrano_scrapy.response import page_of
+from serrano_scrapy.trace.model import Evidence
+from serrano_scrapy.upkeep.privacy import Privacy
+
+if TYPE_CHECKING:
+    from serrano_scrapy.browser.tab import Tab
+
+PATIENCE = 5  # seconds
+MAX_MASKS = 40  # secrets to look for; with more, a page that shows one gets no screenshot
+TYPED_INTO = "input:not([type=submit], [type=button], [type=checkbox], [type=radio]), textarea, [contenteditable]"
+
+
+async def evidence_of(replica: Replica, error_page: Response | None, privacy: Privacy) -> Evidence:
+    evidence, tab = Evidence(), replica.rendering.tab
+    try:
+        evidence.page = replica.page if replica.has_page else page_of(error_page) if error_page else None
+    except PageError as error:
+        evidence.remark = str(error)
+    if evidence.page:
+        privacy.note_page(evidence.page)
+    if not tab or not replica.is_rendered:
+        if not replica.is_rendered:
+            privacy.note_visitor(await replica.visitor())
+        evidence.remark = "No screenshot: the page was not in a browser."
+    elif tab.lost.done():
+        evidence.remark = "No screenshot: the tab hung or was lost."
+    else:
+        await _photograph(tab, evidence, privacy)
+    return evidence
+
+
+async def _photograph(tab: "Tab", evidence: Evidence, privacy: Privacy) -> None:
+    from playwright.async_api import Error as PlaywrightError
+
+    tab.state = None  # the masks touch the page, so no other branch may go on from it
+    try:
+        async with asyncio.timeout(PATIENCE):
+            privacy.note_visitor(await tab.visitor())
+            secrets = set(sorted(privacy.values, key=lambda value: value not in privacy.passwords)[:MAX_MASKS])
+            texts = {spell(value) for value in secrets for spell in SPELLINGS}
+            page = tab.window.page
+            masks = [frame.get_by_text(text) for frame in page.frames for text in texts]
+            masks += [frame.locator(TYPED_INTO) for frame in page.frames if privacy.passwords]
+            evidence.screenshot = await page.screenshot(
+                type="jpeg", quality=60, scale="css", mask=masks, mask_color="#555"
+            )
+            evidence.masked = secrets
+    except (PlaywrightError, TimeoutError):
+        tab.lose(PageError("the page did not answer"))
+        evidence.remark = "No screenshot: the page did not answer."
