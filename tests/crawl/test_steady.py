@@ -1,8 +1,10 @@
 """A page is read when all that an event set off has ended, and endless work does not hold it."""
 
 import time
+from threading import Thread
 
 import pytest
+import websockets.sync.server
 
 from tests.crawl.cases import OUT, TWICE, outputs
 from tests.support.project import SAVE, click_each, saved
@@ -122,6 +124,19 @@ def test_endless_work_holds_nothing(project, site):
     texts, served, result = outputs(project, site, cases, "<DO css='button'/>" + TWICE, PAGES)
     assert texts == {name: ["ready", "ready"] for name in cases}, result.tail
     assert served.hits("/beat") <= 9
+
+
+def test_a_socket_is_waited_for_until_it_has_answered(project, site):
+    def serve(socket):
+        for question in socket:
+            time.sleep(0.2)
+            socket.send(f"{question} ready")
+
+    with websockets.sync.server.serve(serve, "127.0.0.1", 0) as sockets:
+        Thread(target=sockets.serve_forever, daemon=True).start()
+        address = f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}"
+        page = on_load(f"const s = new WebSocket('{address}'); s.onopen = () => s.send('is'); s.onmessage = e => done(e.data)")
+        project.run(site({"/": page}).url, TWICE, Leaf=SAVE).expect(saved("is ready", "is ready"))
 
 
 def test_refreshes(project, site):

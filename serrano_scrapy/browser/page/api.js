@@ -70,7 +70,7 @@ const api = {
     const news = {busy, leaving, windows, refused, download};
     if (leaving || window.closed) return {...news, closed: window.closed};
     endTurn();
-    turn.active = window.length > 0;
+    turn.active = window.length > 0 || journey.isOpener;  // another document may yet send this one away
     if (stored.used || origins.includes(origin)) news.storage = await storageNews();
     if (repeatMark) news.repeat = repeatNews();
     if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);

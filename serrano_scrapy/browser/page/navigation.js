@@ -1,7 +1,7 @@
 // Notices when the page leaves, opens a window or starts a download.
 
 const LEAVING_EVENTS = ['beforeunload', 'pagehide', 'unload', 'visibilitychange'];
-const journey = {leaving: false, windows: 0, refused: null, download: null, retired: false};
+const journey = {leaving: false, windows: 0, isOpener: false, refused: null, download: null, retired: false};
 
 // The console is the one way to reach the crawler from a document that is going away. The page's own
 // messages would only cost time.
@@ -59,7 +59,7 @@ wrap(window, 'open', (open, self, args) => {
     journey.refused = url;
     return null;
   }
-  if (!isKnownTarget(args[1] || '_blank')) journey.windows++;
+  if (!isKnownTarget(args[1] || '_blank')) journey.isOpener = ++journey.windows > 0;
   return open.apply(self, args);
 });
 

@@ -111,6 +111,14 @@ wrap(ReadableStreamDefaultReader.prototype, 'read', (read, self) =>
   work.streams ? read.call(self) : hold(read.call(self), STREAM_PATIENCE_MS / 4));
 wrapAccessor(Response.prototype, 'body', 'get', () => begin(BURST_GAP_MS));
 
+// A request may wait long for its turn in Scrapy. The page's own time-outs follow its clock, which stands meanwhile.
+AbortSignal.timeout = delay => {
+  const controller = new AbortController();
+  addTimer('timeout', () => controller.abort(new DOMException('signal timed out', 'TimeoutError')), delay, []);
+  return controller.signal;
+};
+Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {value: 0, writable: true, configurable: true});
+
 const xhrUrls = new WeakMap();
 wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => {
   xhrUrls.get(self)?.end?.();  // opening again cancels the request with no event
