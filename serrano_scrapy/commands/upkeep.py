@@ -62,7 +62,8 @@ def record(settings: Settings, names: list[str], options: Namespace) -> bool:
     for failure in fixture.failures:
         print(failure)
     if not fixture.item_count:
-        print(f"{project.shown(path)}: nothing recorded: {counted(len(fixture.tapes), 'page')} gave no item")
+        hint = "; try more --pages" if len(fixture.tapes) >= pages else ""
+        print(f"{project.shown(path)}: nothing recorded: {counted(len(fixture.tapes), 'page')} gave no item{hint}")
         return False
     offline = Offline(path, fixture, settings)
     if changed := differences(offline):

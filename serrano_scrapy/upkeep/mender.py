@@ -1,5 +1,6 @@
 """Decides, as the live crawl goes, which selectors have stopped matching, and what is to stand in their place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from serrano_scrapy.dom.suggest import suggest
 from serrano_scrapy.upkeep.fixture import Fixture
 from serrano_scrapy.upkeep.likeness import Example, Profile, counterparts
 from serrano_scrapy.upkeep.rewrite import Proposal, as_xpaths
+
+Matches = Callable[[str], list[Element]]
+_NAMED = re.compile(r"[.#\[]\S*$")
 
 
 class Use(NamedTuple):
@@ -79,7 +83,7 @@ class Mender:
         page: Page,
         scopes: Sequence[Element],
         found: list[Element],
-        matches: Callable[[str], list[Element]],
+        matches: Matches,
     ) -> str | None:
         examples = self._examples[use.key]
         # An XPath may look outside its record.
@@ -91,20 +95,29 @@ class Mender:
         for group in counterparts(profile, page, scopes):
             if found and profile.values_among(group) < max(2, len(group) / 2):
                 return None  # only the recorded values, seen elsewhere, prove that a match is wrong
-            options = []
-            for source in self._sources(use, page, group, scopes, profile):
-                result = matches(source)
-                if set(group) <= set(result) or set(result) <= set(group):
-                    options += [(source, result)] if result else []
-            if options:
-                return max(options, key=lambda each: round(profile.fit(page, each[1], scopes), 1))[0]
+            options = [
+                (source, set(matches(source))) for source in _sources(use, page, group, scopes, profile, matches)
+            ]
+            fits = {
+                source: round(profile.fit(page, list(result), scopes), 1)
+                for source, result in options
+                if result and (result.issuperset(group) or result.issubset(group))
+            }
+            if fits:
+                return max(fits, key=fits.__getitem__)
         return None
 
-    def _sources(
-        self, use: Use, page: Page, group: list[Element], scopes: Sequence[Element], profile: Profile
-    ) -> Iterator[str]:
-        """The better first."""
-        for exact in (True, False) if profile.is_single else (False, True):
-            css = suggest(page, group, scopes or None, exact, by_text=use.is_control and len(profile.values) == 1)
-            if css:
-                yield from [css] if use.is_css else as_xpaths(css, use.source, bool(scopes))
+
+def _sources(
+    use: Use, page: Page, group: list[Element], scopes: Sequence[Element], profile: Profile, matches: Matches
+) -> Iterator[str]:
+    """The better first."""
+    for exact in (True, False) if profile.is_single else (False, True):
+        css = suggest(page, group, scopes or None, exact)
+        # Without a name of its own, a "next" is told from the "previous" of later pages only by its text.
+        if use.is_control and len(profile.values) == 1 and not (css and _NAMED.search(css)):
+            css = suggest(page, group, scopes or None, exact, by_text=True)
+        if css and use.is_css:
+            yield css
+        elif css and (xpaths := list(as_xpaths(css, use.source, bool(scopes)))):
+            yield next(each for each in xpaths if matches(each) == matches(xpaths[-1]))

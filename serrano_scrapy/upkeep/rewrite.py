@@ -19,7 +19,9 @@ from serrano_scrapy.upkeep.words import counted
 _CALLS = re.compile(r"\s*(?:(?!(?:text|node|comment)\b)[a-z-]+\(\s*)*")
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 _LAST_STEP = re.compile(r"/+(?:@[\w:*-]+|text\(\))(?:\[[^\]]*\])?\s*$")
-_CLASS_TEST = re.compile(r"@class and contains\(concat\(' ', normalize-space\(@class\), ' '\), ' ([^' ]+) '\)")
+_CLASS_HINT = re.compile(r"@class and (?:contains\(@class, '[^']+'\) and )?(?=contains\(concat)")
+_CLASS_TEST = re.compile(r"contains\(concat\(' ', normalize-space\(@class\), ' '\), ' ([^' ]+) '\)")
+_NTH_CHILD = re.compile(r"\[count\(preceding-sibling::\*\) = (\d+)\]")
 _TAG = re.compile(r"""<(?:"[^"]*"|'[^']*'|[^>"'])*>""")
 _SELECTOR_ATTRIBUTE = re.compile(r"""(?i)\s(?:css|xpath|from)\s*=\s*("[^"]*"|'[^']*'|(?:(?!/>)[^\s>])+)""")
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
@@ -66,7 +68,9 @@ def as_xpaths(css: str, old: str, is_relative: bool) -> Iterator[str]:
         is_child = css.startswith(">")
         prefix = "./" if is_child else ".//" if is_relative else "//"
         exact = HTMLTranslator().css_to_xpath(css.removeprefix(">"), prefix).replace("/descendant-or-self::*/", "//")
-        for text in (_CLASS_TEST.sub(r"contains(@class, '\1')", exact), exact):
+        exact = _CLASS_HINT.sub("", exact).replace("/descendant::", "//")
+        short = _NTH_CHILD.sub(lambda nth: f"[{int(nth[1]) + 1}]", exact)
+        for text in (*(_CLASS_TEST.sub(test, short) for test in (r"@class='\1'", r"contains(@class, '\1')")), exact):
             yield f"{path.before}{f'({text})' if last_step and ' | ' in text else text}{last_step}{path.after}"
 
 
