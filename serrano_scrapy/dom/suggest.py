@@ -28,6 +28,7 @@ _BOXES = ("div", "span")
 _LANDMARKS = ("h1", "title", "main", "article", "nav", "header", "footer", "aside", "time", "address")
 _LABELS = ("dt", "th", "td", "label", "b", "strong", "span")
 _COMMAND = re.compile(r"\W*((next|prev|older|newer|(load|show|view|see) more|more|(log|sign) ?in)\b.*)?", re.IGNORECASE)
+_PAGING = re.compile(r"next|prev|older|newer|^\W+$|:contains", re.IGNORECASE)
 
 
 class _Part(NamedTuple):
@@ -152,11 +153,15 @@ def _candidates(samples: list[Element], search: _Search, by_text: bool) -> list[
             chains.append(("> " + " > ".join(step.text for step in steps), [*steps, _Part(1, "", False)]))
     # A bare tag that happens to fit this page is unlikely to fit the next.
     vague = 0.5 if search.records else 4
-    ranked = sorted(
-        (sum(part.cost + 0.3 for part in parts) + vague * (not any(part.named for part in parts)), len(text), text)
-        for text, parts in chains
-        if sum(part.places for part in parts) <= 2
-    )
+    # Nor does a pager's only link stay alone: the second page has a "previous" too.
+    is_pager = all(_is_command(sample) and _PAGING.search(text_of(sample)) for sample in samples)
+
+    def cost(text: str, parts: list[_Part]) -> float:
+        risk = vague * (not any(part.named for part in parts)) + POOR * (is_pager and not _PAGING.search(text))
+        return risk + sum(part.cost + 0.3 for part in parts)
+
+    short = ((text, parts) for text, parts in chains if sum(part.places for part in parts) <= 2)
+    ranked = sorted((cost(text, parts), len(text), text) for text, parts in short)
     return list(dict.fromkeys(text for _, _, text in ranked))[:_MOST_TRIES]
 
 

@@ -36,6 +36,8 @@ EXACT = {
     "a[rel=next]": "<a class=page>1</a><a class=page rel=next x>2</a>",
     "a:contains('Next')": "<p><a>Previous</a><a>1</a><a x>Next</a></p>",
     "button:contains('Load more')": "<button class=btn>Share</button><button class=btn x>Load more (12)</button>",
+    "a.page:contains('Older')": "<p><a class=page x>Older</a></p>",
+    "li.next a": "<ul><li class=next><a x>Next</a></ul><a>Next week</a>",
     "input[name=q]": "<form><input id=input-17 name=q x><input name=place></form>",
     "#total": "<b id=total class=sum x>1</b><b class=sum>2</b>",
     "dt:contains('Pages') + dd": "<dl><dt>Year<dd>1999<dt>Pages<dd x>12</dl>",
