@@ -13,7 +13,7 @@ from serrano_scrapy.serrano.limits import MAX_FILE_CHARACTERS, MAX_NESTING
 
 Path = tuple[str | int, ...]
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|[\[\]{},\n]|[^\s\[\]{},:"/]+')
+TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|[\[\]{},\n]|[^\s\[\]{},:"/]+')
 _PARSE_ERROR = re.compile(r"Parse error at offset (\d+): (.*?)\.?$")
 _TOO_DEEP = f"nested over the limit of {MAX_NESTING} levels"
 
@@ -98,7 +98,7 @@ def read_text(text: str, file: str | None) -> Node:
 
 def _tokens(text: str) -> Iterator[tuple[str, int]]:
     line = 1
-    for token in _TOKEN.findall(text):
+    for token in TOKEN.findall(text):
         if token[0] in "\n/":
             line += token.count("\n")
         else:

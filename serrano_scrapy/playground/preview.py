@@ -1,0 +1,73 @@
+"""A real crawl of the editor's script, cut short."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncGenerator
+from typing import Any
+
+from scrapy import signals
+from scrapy.settings import BaseSettings
+from scrapy.utils.defer import ensure_awaitable
+
+from serrano_scrapy import project
+from serrano_scrapy.boded.script import Script
+from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.playground import table
+from serrano_scrapy.playground.errors import Problem
+from serrano_scrapy.playground.rehearsal import leave_no_trace
+from serrano_scrapy.playground.workspace import Workspace
+from serrano_scrapy.signals import branch_ended
+from serrano_scrapy.spiders.boded import BodedSpider
+
+MAX_PAGES, MAX_ITEMS, MAX_SECONDS = 100, 1000, 60
+_NEWS_EVERY = 0.2  # seconds
+
+
+async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerator[dict[str, Any], None]:
+    """Gives news until the crawl ends. The last has `ending`: "complete", or the limit that was reached."""
+    path = workspace.draft_path("script")
+    items: list[Any] = []
+    problems: list[Problem] = []
+    pages = sent = 0
+
+    class PreviewSpider(BodedSpider):
+        @classmethod
+        def update_settings(cls, settings: BaseSettings) -> None:
+            leave_no_trace(settings)
+
+        def read(self) -> tuple[Script, dict[str, str]]:
+            self.path = path
+            return project.read_script(path, self.settings, self.arguments, text)
+
+    def note_item(item: Any) -> None:
+        items.append(item)
+
+    def note_branch(branch: BranchRequest) -> None:
+        nonlocal pages
+        pages += 1
+        for failure, _ in branch.harvest.failures:
+            place = re.match(rf"{re.escape(project.shown(path))}:(\d+): ", failure := workspace.passwords.hide(failure))
+            problems.append(Problem(int(place[1]), failure[place.end() :]) if place else Problem(None, failure))
+
+    crawler = process.create_crawler(PreviewSpider)
+    crawler.signals.connect(note_item, signals.item_scraped)
+    crawler.signals.connect(note_branch, branch_ended)
+    crawl = asyncio.ensure_future(ensure_awaitable(process.crawl(crawler, **workspace.arguments)))
+    deadline, ending = time.monotonic() + MAX_SECONDS, ""
+    try:
+        while not ending:
+            await asyncio.wait([crawl], timeout=_NEWS_EVERY)
+            if len(items) > MAX_ITEMS:
+                ending = f"{MAX_ITEMS:,} items"
+            elif crawl.done():
+                reason = crawler.stats.get_value("finish_reason")
+                ending = "complete" if reason == "finished" else f"“{reason}”; the terminal may say more"
+            elif pages >= MAX_PAGES or time.monotonic() > deadline:
+                ending = f"{MAX_PAGES} pages" if pages >= MAX_PAGES else f"{MAX_SECONDS} seconds"
+            rows = table.rows(items[sent:MAX_ITEMS], workspace.passwords)
+            sent += len(rows)
+            yield {"rows": rows, "pages": pages, "problems": problems[:20], "ending": ending}
+    finally:
+        if not crawl.done():
+            await crawler.stop_async(mode="fast")

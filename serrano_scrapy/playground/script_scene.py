@@ -1,0 +1,133 @@
+"""Runs a BODED script along one route through its branches."""
+
+from typing import Any
+
+from lxml import etree
+from scrapy.http import HtmlResponse, Response
+
+from serrano_scrapy.boded.expressions import Selector, owner
+from serrano_scrapy.boded.run import Run, Scope, StepError
+from serrano_scrapy.boded.script import Script
+from serrano_scrapy.boded.steps import Event, Issuing, Step, Var
+from serrano_scrapy.browser import live
+from serrano_scrapy.browser.rendering import lineage_after
+from serrano_scrapy.browser.replica import Replica
+from serrano_scrapy.dom.page import Element
+from serrano_scrapy.dom.text import text_of
+from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.playground.errors import Problem
+from serrano_scrapy.playground.scene import Crumb, Exit, Scene
+from serrano_scrapy.playground.stage import Stage
+from serrano_scrapy.replay.branch import Branch, Harvest
+from serrano_scrapy.response import PageResponse
+from serrano_scrapy.serrano import Record, Unit
+
+MAX_TURNS = 10  # Of a FOREACH that acts on the page, each of which needs a replica.
+
+
+async def script_scene(stage: Stage, script: Script, route: list[str]) -> Scene:
+    """The scene as far along `route` as the script leads. A turn may also be a service's name."""
+    service = script.services[script.init.service]
+    try:
+        seed = stage.seed(script.init.url.fill(lambda name: str(script.given[name]), is_url=True).strip())
+        seed.task = {"steps": service.number, "service": service.name}
+        scene = await _visit(stage, script, seed, [Crumb("", service.name, service.name)])
+    except (PageError, Skipped) as error:
+        raise StepError(error, script.init.line) from None
+    for turn in route:
+        way = next((each for each in scene.exits if turn in (each.turn, each.branch.task["service"])), None)
+        if not way:
+            break
+        name = way.branch.task["service"]
+        label = "" if way.element is None else text_of(way.element)
+        try:
+            scene = await _visit(stage, script, way.branch, [*scene.crumbs, Crumb(way.turn, label or name, name)])
+        except (PageError, Skipped) as error:
+            scene.problems.append(Problem(way.branch.line, str(error)))
+            break
+    return scene
+
+
+async def _visit(stage: Stage, script: Script, branch: Branch, crumbs: list[Crumb]) -> Scene:
+    service = script.services[branch.task["service"]]
+    scene = Scene(crumbs, (service.line, max(step.line for step in service.walk())))
+    harvest = Harvest()
+    changes = service.changes_page or any(step.tag == "FRAME" for step in service.walk())
+    async with stage.replica(branch, service.render, service.needs_layout, changes) as replica:
+        await _Watched(script, branch, replica, stage, scene, harvest).start()
+        await scene.end_at(replica)
+    turns = 0
+    for fork in harvest.forks:  # It grows as the turns run.
+        if fork.branch.action is None:
+            if (turns := turns + 1) > MAX_TURNS:
+                scene.problems.append(Problem(fork.branch.line, f"the table has only the first {MAX_TURNS} turns"))
+                break
+            async with stage.replica(fork.branch, service.render, service.needs_layout) as replica:
+                await _Watched(script, fork.branch, replica, stage, scene, harvest).start()
+    scene.items = [item for item in harvest.items if item is not None]
+    return scene
+
+
+class _Watched(Run):
+    """A run that tells the scene what its steps match, where they lead and why they fail."""
+
+    def __init__(
+        self, script: Script, branch: Branch, replica: Replica, stage: Stage, scene: Scene, harvest: Harvest
+    ) -> None:
+        self._host = _Host(replica, stage.timeout, scene)
+        super().__init__(script, dict(branch.task), replica, self._host, harvest)
+        self._scene = scene
+
+    async def steps(self, steps: list[Step], scope: Scope) -> None:
+        for step in steps:
+            self._host.line = step.line
+            await super().steps([step], scope)
+
+    async def steps_or_failure(self, steps: list[Step], scope: Scope) -> None:
+        try:
+            await self.steps(steps, scope)
+        except StepError as error:
+            self._scene.problems.append(Problem(error.line, str(error)))
+
+    async def select(self, step: Step, selector: Selector, scope: Scope) -> Any:
+        found = await super().select(step, selector, scope)
+        nodes = found if isinstance(found, list) else [scope.node] if found and "(.)" in selector.source else []
+        if isinstance(step, Issuing) or (isinstance(step, Var) and step.take == "first"):
+            nodes = nodes[:1]
+        elements = [owner(node) for node in nodes if etree.iselement(node) or hasattr(node, "getparent")]
+        self._scene.mark(step.line, step.name if isinstance(step, Var) else "", elements)
+        return found
+
+    async def fork_event(self, step: Event, scope: Scope, kind: str, element: Element | None, value: Any) -> None:
+        before = len(self.harvest.forks)
+        await super().fork_event(step, scope, kind, element, value)
+        for fork in self.harvest.forks[before:]:
+            turn = lineage_after("", fork.branch.action or {})
+            self._scene.exits.append(Exit(turn, element, fork.branch, scope.public()))
+
+
+class _Host:
+    """Stands in for the crawl: it stores no file, and finishes items at once."""
+
+    def __init__(self, replica: Replica, timeout: float, scene: Scene) -> None:
+        self.timeout = timeout
+        self.line: int | None = None  # Of the step that is running.
+        self._replica, self._scene = replica, scene
+
+    async def file(self) -> str:
+        return self._replica.download.name if self._replica.download else ""
+
+    def response(self) -> Response:
+        return PageResponse.of(self._replica.page, HtmlResponse(self._replica.page.url))
+
+    def pending(self, record: Record, fields: dict[str, Any]) -> Any:
+        return self._scene.item_of(record, fields, self.line)
+
+    def finished(self, item: Any) -> Any:
+        return item
+
+    async def act(self, unit: Unit, context: dict[str, Any]) -> Any:
+        return await live.act(unit, self._replica, context)
+
+    def skipped(self, cause: Skipped) -> None:
+        self._scene.problems.append(Problem(self.line, f"skipped: {cause}"))

@@ -1,0 +1,89 @@
+"""The pages that the user has been to, as replicas of the crawl's own engine."""
+
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import cast
+
+from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.browser.rendering import lineage_after
+from serrano_scrapy.browser.replica import Replica
+from serrano_scrapy.browser.traffic import Sent
+from serrano_scrapy.config import default_context
+from serrano_scrapy.errors import PageError, SetupError
+from serrano_scrapy.net.login import saved_visitor
+from serrano_scrapy.playground.memory import RememberingNetwork
+from serrano_scrapy.replay.branch import Branch, visit
+from serrano_scrapy.replay.http import Network
+from serrano_scrapy.replay.trail import Position, Store
+
+KEPT_PAGES = 40
+
+
+@dataclass
+class _Arrival:
+    replica: Replica
+    position: Position
+
+
+class Stage:
+    """Holds no tab between uses, so it works with any limit on tabs. One caller uses it at a time."""
+
+    def __init__(
+        self, browsing: Browsing, network: Network, arguments: Mapping[str, str], locate: Callable[[str], str]
+    ) -> None:
+        self.network = RememberingNetwork(network)
+        self.timeout = browsing.options.timeout
+        self._browsing, self._locate, self._store = browsing, locate, Store()
+        login = arguments.get("storage_state") or default_context(browsing.settings).get("storage_state")
+        self._visitor = self._store.put_visitor(saved_visitor(login))
+        self._arrivals: dict[object, _Arrival] = {}
+
+    def seed(self, url: str) -> Branch:
+        try:
+            return Branch(Position(visitor=self._visitor), visit(self._locate(url)))
+        except SetupError as error:
+            raise PageError(str(error)) from None
+
+    @asynccontextmanager
+    async def replica(
+        self, branch: Branch, render: str = "always", layout: bool = False, changes: bool = True
+    ) -> AsyncIterator[Replica]:
+        """The branch's page. Unless the caller `changes` it, that is the same snapshot each time, at no cost."""
+        # "auto" gives the same items with a browser as without, and a picture needs one.
+        render = "never" if render == "never" else "always"
+        position, lineage = branch.position, branch.lineage
+        if branch.action:
+            arrival = await self._arrive(branch, render, layout)
+            position, lineage = arrival.position, arrival.replica.lineage
+        is_shared = branch.action and not changes
+        replica = arrival.replica if is_shared else self._new(lineage, render, layout)
+        try:
+            if not is_shared:
+                await replica.start(position, None)
+            yield replica
+        finally:
+            replica.rendering.release()
+
+    async def _arrive(self, branch: Branch, render: str, layout: bool) -> _Arrival:
+        assert branch.action
+        after = lineage_after(branch.lineage, branch.action)
+        key = after, branch.position.url, render, layout
+        arrival = self._arrivals.pop(key, None)
+        if not arrival:
+            # A replica adds an event to its lineage by itself, but not a page load.
+            replica = self._new(after if branch.visits else branch.lineage, render, layout)
+            try:
+                await replica.start(branch.position, branch.action)
+                arrival = _Arrival(replica, await replica.position(None))
+            finally:
+                replica.rendering.release()
+            if self.network.withheld:
+                raise PageError("the page has not been loaded yet")
+        self._arrivals[key] = arrival
+        if len(self._arrivals) > KEPT_PAGES:
+            del self._arrivals[next(iter(self._arrivals))]
+        return arrival
+
+    def _new(self, lineage: str, render: str, layout: bool) -> Replica:
+        return Replica(self._browsing, cast(Network, self.network), self._store, Sent(lineage), render, layout)

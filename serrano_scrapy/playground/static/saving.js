@@ -1,0 +1,30 @@
+// The Save button, and its questions.
+
+import {call, Refusal} from './api.js';
+import {$, button, make} from './dom.js';
+
+const dialog = $('dialog');
+
+function tell(parts, ...buttons) {
+  dialog.replaceChildren(...parts, make('footer', {}, button(buttons.length ? 'Cancel' : 'Close', () => dialog.close()), ...buttons));
+  if (!dialog.open) dialog.showModal();
+}
+
+export async function save(state, overwrite = false) {
+  const name = $('name').value;
+  if (!name.trim()) return $('name').focus();
+  try {
+    const {file, command} = await call('save', {...state, name, overwrite});
+    tell([make('h2', {}, `Saved ${file}`), make('p', {}, 'Run it with:'), make('pre', {}, command)]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const replace = error.status === 409 ? [button('Replace it', () => save(state, true), {className: 'primary'})] : [];
+    tell([make('p', {}, error.message)], ...replace);
+  }
+}
+
+// shop.example.com gives "example"; bib/index.html gives "bib".
+export function nameFor(url) {
+  const host = /^https?:/i.test(url) ? new URL(url).hostname.split('.').at(-2) : url.split(/[/.]/)[0];
+  return /^[a-z][\w-]*$/i.test(host ?? '') ? host : 'site';
+}

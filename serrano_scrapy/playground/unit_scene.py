@@ -1,0 +1,39 @@
+"""Runs a Serrano wrapper on the playground's page."""
+
+from collections.abc import Mapping
+
+from serrano_scrapy.browser import live
+from serrano_scrapy.dom.css import compile_css
+from serrano_scrapy.errors import PageError, Skipped, WrapperError
+from serrano_scrapy.playground.errors import Problem
+from serrano_scrapy.playground.scene import Crumb, Scene
+from serrano_scrapy.playground.stage import Stage
+from serrano_scrapy.serrano import Record, Unit, Wrapper
+
+
+async def unit_scene(stage: Stage, wrapper: Wrapper, url: str, arguments: Mapping[str, str]) -> Scene:
+    seed, scene = stage.seed(url), Scene([Crumb("", "Page", "")])
+    if not (unit := wrapper.select(seed.url)):
+        raise WrapperError("no wrapper is for this URL", wrapper.file, 1)
+    async with stage.replica(seed, layout=unit.needs_layout, changes=unit.is_live) as replica:
+        records = []
+        try:
+            storage = await live.act(unit, replica, arguments) if unit.is_live else None
+            records = unit.records(replica.page, arguments, storage)
+        except WrapperError as error:
+            scene.problems.append(Problem(error.line, error.cause))
+        except (PageError, Skipped) as error:
+            scene.problems.append(Problem(unit.line, str(error)))
+        await scene.end_at(replica)
+    scene.items = [item for record in records if (item := scene.item_of(record, {})) is not None]
+    _mark(scene, unit, records)
+    return scene
+
+
+def _mark(scene: Scene, unit: Unit, records: list[Record]) -> None:
+    """A unit does not say what each selector was given, so it is tried on the records, and then on the page."""
+    scopes = [record.element for record in records if record.element is not None]
+    for used in unit.selectors:
+        css, is_field = compile_css(used.text), used.field not in ("each", "wait", "actions")
+        found = [element for scope in scopes for element in css(scene.page, scope)] if is_field else []
+        scene.mark(used.line, used.field if is_field else "", found or css(scene.page))
