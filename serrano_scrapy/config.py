@@ -44,6 +44,7 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
     given = default_context(settings)
     if "user_data_dir" in given:
         raise SetupError("PLAYWRIGHT_CONTEXTS: replicas cannot share a user_data_dir; give a storage_state instead")
+    launch = mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS")
     context = {
         "user_agent": settings["USER_AGENT"] or None,
         "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
@@ -55,6 +56,7 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
         max_tabs=settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or settings.getint("CONCURRENT_REQUESTS") or 16,
         max_redirects=settings.getint("REDIRECT_MAX_TIMES"),
         images=settings.getbool("BODED_IMAGES"),
+        paints=settings.getbool("BODED_IMAGES") or bool(settings["BODED_TRACE"]) or not launch.get("headless", True),
         context=context | {name: value for name, value in given.items() if name not in NOT_FOR_CONTEXTS},
     )
 

@@ -11,4 +11,5 @@ class BrowserOptions:
     max_tabs: int = 16
     max_redirects: int = 20
     images: bool = False
+    paints: bool = False  # someone will look at the pages
     context: dict[str, Any] = field(default_factory=dict)  # for Playwright's new_context

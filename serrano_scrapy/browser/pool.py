@@ -8,6 +8,7 @@ from typing import Any
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
+from serrano_scrapy.browser.headroom import SAMPLE_SECONDS, Headroom
 from serrano_scrapy.browser.interception import Command
 from serrano_scrapy.browser.launch import Launcher
 from serrano_scrapy.browser.lost import BrowserLost
@@ -69,7 +70,7 @@ class Chromium:
         tab = Tab(context, self._session, self._options)
         self.tabs.add(tab)
         try:
-            await context.add_init_script(init_script(self._options.horizon, self._options.images))
+            await context.add_init_script(init_script(self._options.horizon, self._options.images, self._options.paints))
             await tab.open()
         except BaseException:
             self.tabs.discard(tab)
@@ -145,21 +146,34 @@ class Pool:
         self._count = count
         self._browsers: list[Chromium] = []  # new tabs open in the last
         self._idle: list[Tab] = []  # the longest idle first
-        self._room = asyncio.Semaphore(options.max_tabs)
+        self._lent = 0
+        self._queue = asyncio.Lock()  # first come, first served
+        self._returned = asyncio.Event()
+        self._headroom = Headroom()
         self._closing: set[asyncio.Task[None]] = set()
         self._stopped = False
 
     async def take(self, trail: Collection[str] = ()) -> Tab:
         """A tab, and if possible the one that is furthest along `trail`."""
-        await self._room.acquire()
+        async with self._queue:
+            while not (tab := self._idle_tab(trail)) and not self._may_open():
+                self._returned.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(SAMPLE_SECONDS):
+                        await self._returned.wait()
+            self._lent += 1
         try:
-            return self._idle_tab(trail) or await self._new_tab()
+            return tab or await self._new_tab()
         except BaseException:
-            self._room.release()
+            self._lent -= 1
             raise
 
+    def _may_open(self) -> bool:
+        return self._lent < self._options.max_tabs and self._headroom.allows(self._lent)
+
     def give_back(self, tab: Tab) -> None:
-        self._room.release()
+        self._lent -= 1
+        self._returned.set()
         tab.requests.detach()
         if tab.lost.done() or tab.loads >= LOADS_PER_TAB or tab not in self._browsers[-1].tabs:
             self._retire(tab)

@@ -12,7 +12,7 @@ PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady"
 
 
 @cache
-def init_script(horizon: float, images: bool) -> str:
+def init_script(horizon: float, images: bool, paints: bool) -> str:
     package = files("serrano_scrapy")
     constants = {
         "API_NAME": API_NAME,
@@ -21,6 +21,7 @@ def init_script(horizon: float, images: bool) -> str:
         "SAME_ANSWER": SAME_ANSWER,
         "HORIZON_MS": horizon * 1000,
         "LOADS_IMAGES": images,
+        "PAINTS": paints,
     }
     parts = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
     parts += [(package / path).read_text("utf-8") for path in ("dom/dump.js", *(f"browser/page/{p}.js" for p in PARTS))]

@@ -121,12 +121,20 @@ const api = {
   },
 };
 
+// Layout and hit testing go on as usual in a transparent page, and there is nothing to draw.
+function skipPainting() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(':root { opacity: 0 !important }');
+  document.adoptedStyleSheets.push(sheet);
+}
+
 // A new window's empty document hands its global object on to the next, and this script is not run again.
 let startedFor = null;
 function start() {
   if (startedFor === document) return;
   startedFor = document;
   loaded = false;
+  if (!PAINTS) skipPainting();
   startClock();
   watchNavigation();
   watchLoads();
