@@ -7,7 +7,7 @@ import psutil
 
 SAMPLE_SECONDS = 0.1
 IDLE_SHARE = 0.25
-PATIENCE = 2.0  # seconds; other programs may be what keeps the processor busy
+PATIENCE = 2.0  # seconds in which no tab comes free; the busy ones may hang
 
 
 class Headroom:
@@ -18,10 +18,17 @@ class Headroom:
 
     def allows(self, tabs: int) -> bool:
         now = time.monotonic()
-        if tabs < self._always or now - self._granted > PATIENCE or (now - self._sampled > SAMPLE_SECONDS and self._is_idle(now)):
+        if (
+            tabs < self._always
+            or now - self._granted > PATIENCE
+            or (now - self._sampled > SAMPLE_SECONDS and self._is_idle(now))
+        ):
             self._granted = now
             return True
         return False
+
+    def note_free_tab(self) -> None:
+        self._granted = time.monotonic()
 
     def _is_idle(self, now: float) -> bool:
         before, self._times = self._times, psutil.cpu_times()

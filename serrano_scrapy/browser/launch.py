@@ -22,15 +22,23 @@ HOW_TO_GET_ONE = (
     "(`apt install chromium-headless-shell`), or set executable_path in PLAYWRIGHT_LAUNCH_OPTIONS."
 )
 # Chromium reads only the last of a repeated flag, so the first two lines repeat what is needed of Playwright's.
+# The rest save a new frame host for each document, a spare process, and a wait for the next frame after each input.
 DISABLED_FEATURES = (
     "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter,PaintHolding,"
     "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,"
-    "RenderDocument,BackForwardCache,LocalNetworkAccessChecks,SpareRendererForSitePerProcess"
+    "RenderDocument,BackForwardCache,LocalNetworkAccessChecks,SpareRendererForSitePerProcess,"
+    "DeferRendererTasksAfterInput,UrgentMainFrameForInput"
 )
 BLINK_SETTINGS = (
     "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false"
 )
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling", f"--disable-features={DISABLED_FEATURES}"]
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-smooth-scrolling",
+    f"--disable-features={DISABLED_FEATURES}",
+    "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # it has little to do but keep cookies
+]
 
 
 class Launcher:

@@ -70,7 +70,9 @@ class Chromium:
         tab = Tab(context, self._session, self._options)
         self.tabs.add(tab)
         try:
-            await context.add_init_script(init_script(self._options.horizon, self._options.images, self._options.paints))
+            await context.add_init_script(
+                init_script(self._options.horizon, self._options.images, self._options.paints)
+            )
             await tab.open()
         except BaseException:
             self.tabs.discard(tab)
@@ -174,6 +176,7 @@ class Pool:
     def give_back(self, tab: Tab) -> None:
         self._lent -= 1
         self._returned.set()
+        self._headroom.note_free_tab()
         tab.requests.detach()
         if tab.lost.done() or tab.loads >= LOADS_PER_TAB or tab not in self._browsers[-1].tabs:
             self._retire(tab)

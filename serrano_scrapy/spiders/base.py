@@ -1,6 +1,7 @@
 """What the generic spiders share: a job of branches, each of which ends in its items or in a named failure."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack
@@ -141,6 +142,9 @@ class JobSpider(Spider):
             self.crawler.stats, lambda: max(self._dispatcher.backlog - len(self._dispatcher.running), 0)
         )
         progress.start()
+        # Modules and settings live as long as the process. Each full collection would look through them again.
+        if not gc.get_freeze_count():
+            gc.freeze()
         try:
             await self._dispatcher.run()
         finally:

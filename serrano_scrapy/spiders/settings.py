@@ -4,6 +4,10 @@ from pathlib import Path
 
 from scrapy.extensions.spiderstate import SpiderState
 from scrapy.settings import BaseSettings
+from scrapy.spidermiddlewares.depth import DepthMiddleware
+from scrapy.spidermiddlewares.metacopy import MetaCopyDetectionMiddleware
+from scrapy.spidermiddlewares.start import StartSpiderMiddleware
+from scrapy.spidermiddlewares.urllength import UrlLengthMiddleware
 
 from serrano_scrapy.addon import Addon, replace_setting
 from serrano_scrapy.config import default_context
@@ -13,12 +17,17 @@ from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.durable import configure_feeds
 from serrano_scrapy.net.cache import PROJECT_STORAGE, BranchCacheStorage
 
+# The spiders yield no requests, and every item would pass through these for nothing.
+FOR_REQUESTS_ONLY = DepthMiddleware, MetaCopyDetectionMiddleware, StartSpiderMiddleware, UrlLengthMiddleware
+
 
 def configure(settings: BaseSettings) -> None:
     Addon().update_settings(settings)
     configure_feeds(settings)
     replace_setting(settings, "SCHEDULER", PassingScheduler)
     settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", CommitMiddleware, 0)
+    for middleware in FOR_REQUESTS_ONLY:
+        settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", middleware, None)
     settings.set_in_component_priority_dict("EXTENSIONS", SpiderState, None)  # it would write a pickle into JOBDIR
     settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
     if folder := settings.get("BODED_TRACE"):

@@ -135,7 +135,9 @@ def test_a_socket_is_waited_for_until_it_has_answered(project, site):
     with websockets.sync.server.serve(serve, "127.0.0.1", 0) as sockets:
         Thread(target=sockets.serve_forever, daemon=True).start()
         address = f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}"
-        page = on_load(f"const s = new WebSocket('{address}'); s.onopen = () => s.send('is'); s.onmessage = e => done(e.data)")
+        page = on_load(
+            f"const s = new WebSocket('{address}'); s.onopen = () => s.send('is'); s.onmessage = e => done(e.data)"
+        )
         project.run(site({"/": page}).url, TWICE, Leaf=SAVE).expect(saved("is ready", "is ready"))
 
 
