@@ -28,7 +28,7 @@ class PageResponse(HtmlResponse):
         return response
 
     @cached_property
-    def selector(self) -> Selector:  # type: ignore[override]
+    def selector(self) -> Selector:
         # A copy, since a selector can drop nodes.
         return Selector(root=page_of(self).copy().root, type="html")
 

@@ -1,40 +1,28 @@
 """One branch's page. It stays on plain HTTP while nothing in it can run, and moves into a tab when something can."""
 
-import json
-import time
-from asyncio import sleep
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
+from serrano_scrapy.browser import loops
 from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.browser.plain import PlainLoader, Unrendered
 from serrano_scrapy.browser.rendering import Look, Moved, Rendering
-from serrano_scrapy.browser.traffic import HttpStatusError, Sent, exchange_of
+from serrano_scrapy.browser.traffic import Sent, exchange_of
 from serrano_scrapy.browser.view import View
 from serrano_scrapy.dom.links import link_around
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.urls import resolve
-from serrano_scrapy.errors import PageError, Skipped, Stopped
+from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay import documents
 from serrano_scrapy.replay.branch import visit
 from serrano_scrapy.replay.documents import Download, Kind, kind_of
-from serrano_scrapy.replay.http import Ask, Network, Purpose, Reply, is_web, referer_for, without_fragment
+from serrano_scrapy.replay.http import Ask, Network, Purpose, Reply, referer_for, require_web, without_fragment
 from serrano_scrapy.replay.trail import Action, Happening, Move, Position, Store, Visitor
 
 KEPT_VIEWS = 8  # as in page/api.js
-MAX_ROUNDS = 100_000
-WAIT_STEP = 0.1  # seconds
-
-
-class Unrendered(NamedTuple):
-    """A document that no browser has loaded, and how it was asked for."""
-
-    reply: Reply
-    referer: str
-    visitor: Visitor
 
 
 class Replica:
@@ -47,9 +35,9 @@ class Replica:
         self.store, self.sent, self.render, self.layout = store, sent, render, layout
         self.frames: list[Locator] = []
         self.download: Download | None = None
-        self.status = 200
         self.first_document: Unrendered | None = None  # as it was sent, for a trace
-        self._browsing, self._network = browsing, network
+        self.browsing, self._network = browsing, network
+        self._plain = PlainLoader(network, sent, browsing.options.max_redirects)
         self._unrendered: Unrendered | None = None
         self._views: defaultdict[int, deque[View]] = defaultdict(lambda: deque(maxlen=KEPT_VIEWS))  # by frame depth
         self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
@@ -82,7 +70,7 @@ class Replica:
     async def first_request(self, position: Position, url: str) -> Ask:
         """For a branch that starts with a page load. Its reply goes to `start`."""
         self._visiting = await self.store.visitor(position.visitor)
-        return self._ask(url, referer_for(position.url, url), self._visiting)
+        return self._plain.ask(url, referer_for(position.url, url), self._visiting)
 
     async def start(self, position: Position, action: Action | None, reply: Reply | None = None) -> None:
         if action and action["type"] == "VISIT":
@@ -91,7 +79,7 @@ class Replica:
                 # A download leaves the window where it was.
                 nothing = Unrendered(Reply(action["value"], 200, [], b""), "", visitor)
                 await (self.start(position, None) if position.trail else self._read(nothing))
-            await self._follow_refresh()
+            await self.follow_refresh()
             return
         assert position.trail
         move = await self.store.move(position.trail)
@@ -111,40 +99,21 @@ class Replica:
     async def show(self, reply: Reply, referer: str, visitor: Visitor) -> None:
         """Starts from a document that has been fetched already."""
         await self._read(Unrendered(reply, referer, visitor))
-        await self._follow_refresh()
-
-    def _ask(self, url: str, referer: str, visitor: Visitor) -> Ask:
-        headers = {"Referer": referer} if referer else {}
-        ask = Ask(without_fragment(url), Purpose.PAGE, "GET", headers, b"", url, visitor.cookies, paced=True)
-        ask.lineage = f"{self.sent.lineage} {self.sent.counts[ask.key]}"
-        self.sent.counts[ask.key] += 1
-        return ask
+        await self.follow_refresh()
 
     async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> bool:
         """Says whether that gave a page."""
-        for _ in range(self._browsing.options.max_redirects + 1):
-            if not is_web(url):
-                raise Skipped(f"{url.partition(':')[0]}: is not http or https")
-            reply = replace(reply or await self._network.fetch(self._ask(url, referer, visitor)), url=url)
-            if not reply.location:
-                break
-            visitor = replace(visitor, cookies=self._network.cookies_after(visitor.cookies, reply))
-            target = resolve(url, reply.location.encode("latin-1").decode(errors="replace")) or reply.location
-            url, reply = target + ("" if "#" in target else url[len(without_fragment(url)) :]), None
-        else:
-            raise PageError(f"more than {self._browsing.options.max_redirects} redirects (REDIRECT_MAX_TIMES)")
-        if self._network.is_failure(reply):
-            raise HttpStatusError(reply, is_page=True)
-        kind = kind_of(reply)
-        self.download = None if kind is Kind.HTML else Download.of(reply)
-        if kind is Kind.DOWNLOAD or reply.status == 204:
+        document = await self._plain.load(url, referer, visitor, reply)
+        kind = kind_of(document.reply)
+        self.download = None if kind is Kind.HTML else Download.of(document.reply)
+        if kind is Kind.DOWNLOAD or document.reply.status == 204:
             return False
-        await self._read(Unrendered(reply, referer, visitor))
+        await self._read(document)
         return True
 
     async def _read(self, document: Unrendered, may_render: bool = True) -> None:
         self.first_document = self.first_document or document
-        self.rendering.trail, self.frames, self.status = None, [], document.reply.status
+        self.rendering.trail, self.frames = None, []
         self._unrendered, self._keys, self._refresh_header = document, {}, document.reply.header("Refresh")
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is Kind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
@@ -154,10 +123,10 @@ class Replica:
         else:
             self._views[0].append(View(page))
 
-    async def _follow_refresh(self, waited: float = 0) -> bool:
+    async def follow_refresh(self, waited: float = 0) -> bool:
         """A refresh to the same URL is endless work: only a WAIT lets it happen."""
         followed = False
-        for _ in range(self._browsing.options.max_redirects):
+        for _ in range(self.browsing.options.max_redirects):
             refresh = self.page.refresh or (not self.frames and documents.refresh(self._refresh_header, self.page.url))
             if not refresh:
                 return followed
@@ -165,10 +134,10 @@ class Replica:
             if without_fragment(url) == without_fragment(self.page.url):
                 if followed or waited < max(seconds, 1):
                     return followed
-            elif seconds > max(self._browsing.options.horizon, waited):
+            elif seconds > max(self.browsing.options.horizon, waited):
                 return followed
             action = self._url_action(url, reload=True)
-            await self._perform(action)
+            await self.move(action)
             followed, waited = True, 0
             if self.download:
                 return True
@@ -183,14 +152,12 @@ class Replica:
         link = link_around(element) if kind == "ONCLICK" and element is not None else None
         if link is not None:
             url = self.page.absolute(link.get("href", ""))
-            if not is_web(url) and not url.lower().startswith("javascript:") and await self._is_plain(link):
-                raise Skipped(f"{url.partition(':')[0]}: is not http or https")
-            if is_web(url) and not self.frames and not (self.is_rendered and self._is_here(url)):
-                into_frame = link.get("target", "_")[:1] not in ("_", "") and self._has_frames()
-                if not into_frame and await self._is_plain(link):
-                    return self._url_action(url)
+            into_frame = self.frames or (link.get("target", "_")[:1] not in ("_", "") and self._has_frames())
+            stays = url.lower().startswith("javascript:") or (self.is_rendered and self._is_here(url))
+            if not into_frame and not stays and await self._is_plain(link):
+                return self._url_action(url)
         if kind == "ONCHANGE" and element is not None and element.get("type", "").lower() == "password":
-            self._browsing.secrets.typed_as_password(str(value))
+            self.browsing.secrets.typed_as_password(str(value))
         if not self.is_rendered and (self.render == "never" or self.page.is_xml):
             cause = "the page is XML" if self.page.is_xml else 'the service has render="never"'
             raise PageError(f"{kind} needs a browser here, and {cause}")
@@ -200,57 +167,16 @@ class Replica:
         await self.perform(await self.action(kind, element, value))
 
     async def perform(self, action: Action) -> None:
-        await self._perform(action)
-        await self._follow_refresh()
+        await self.move(action)
+        await self.follow_refresh()
 
-    async def repeat(
+    def repeat(
         self, next_event: Callable[[], Awaitable[Happening | None]], limit: int | None, stepwise: bool
     ) -> AsyncIterator[None]:
-        """Issues an event until it changes nothing. With `stepwise`, yields after each; else at the end only."""
-        seen, again = {self.view.digest()}, None
-        for done in range(1, (limit or MAX_ROUNDS) + 1):
-            had_view = not again
-            if not again:
-                if not (event := await next_event()):
-                    return
-                action = await self.action(*event) | {"stepwise": stepwise, "repeats": True}
-            moved = await self._perform(action | (again or {}), repeating=True, lazily=not stepwise and done != limit)
-            news = (moved and moved.steady.news.get("repeat")) or {}
-            if moved and moved.steady.gone:
-                return
-            if not moved:
-                await self._follow_refresh()
-            if again := not stepwise and done != limit and news.get("again"):
-                continue
-            digest = self.view.digest()
-            changed = digest not in seen and (had_view or news.get("textChanged", True))
-            seen.add(digest)
-            if not changed and not (moved and moved.steady.scrolled):
-                return
-            yield
-        if not limit:
-            raise PageError(f"the event was repeated {MAX_ROUNDS:,} times, which is the limit; give it a max")
+        return loops.repeat(self, next_event, limit, stepwise)
 
     async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
-        began = shown = time.monotonic()
-        if await is_met():
-            return True
-        while self.is_rendered or self.page.refresh:
-            if seconds is not None and time.monotonic() - began >= seconds:
-                break
-            await sleep(WAIT_STEP)
-            if self._browsing.stopped:
-                raise Stopped
-            before = self.view
-            if self.is_rendered:
-                await self._perform({"type": "PASS", "frames": self.frames, "value": WAIT_STEP * 1000})
-            if await self._follow_refresh(time.monotonic() - shown):
-                shown = time.monotonic()
-            if self.view is not before and await is_met():
-                if self.is_rendered:
-                    await self.perform({"type": "SETTLE", "frames": self.frames})
-                return True
-        return False
+        return await loops.wait(self, is_met, seconds)
 
     async def enter_frame(self, element: Element) -> None:
         if element.tag not in ("iframe", "frame"):
@@ -272,8 +198,7 @@ class Replica:
             await self._look()
 
     def _url_action(self, url: str, reload: bool = False) -> Action:
-        if not is_web(url):
-            raise Skipped(f"{url.partition(':')[0]}: is not http or https")
+        require_web(url)
         if self.frames or (self._is_here(url) and not reload):
             return {"type": "URL", "frames": self.frames, "value": url}
         return visit(url)
@@ -292,7 +217,7 @@ class Replica:
             view.plain_links = set(await self.rendering.ask(self.frames, "plainLinks", view.serial))
         return view.holds(link) and view.page.index(link) in view.plain_links
 
-    async def _perform(self, action: Action, repeating: bool = False, lazily: bool = False) -> Moved | None:
+    async def move(self, action: Action, repeating: bool = False, lazily: bool = False) -> Moved | None:
         if action["type"] == "VISIT":
             await self._visit(action["value"], referer_for(self.page.url, action["value"]), await self.visitor())
             return None
@@ -320,20 +245,14 @@ class Replica:
         self.download = moved.download or self.download
         if moved.recording.checkpoint:
             document = await self.store.reply(moved.recording.exchanges[0])
-            self.status, self._refresh_header = document.status, document.header("Refresh")
+            self._refresh_header = document.header("Refresh")
         self._keep(moved.steady.news, look)
         if (link := moved.steady.download) and "body" not in link:
-            await self._fetch_download(link["url"], link["name"])
+            file = await self._plain.load(link["url"], referer_for(self.page.url, link["url"]), await self.visitor())
+            self.download = Download.of(file.reply, link["name"])
         elif reply := moved.recording.unrendered:
             self.download = Download.of(reply)
             await self._read(Unrendered(reply, "", await self.visitor()))
-
-    async def _fetch_download(self, url: str, name: str) -> None:
-        other = Replica(self._browsing, self._network, self.store, self.sent, "never", False)
-        await other._visit(url, referer_for(self.page.url, url), await self.visitor())
-        self.download = other.download or (other._unrendered and Download.of(other._unrendered.reply))
-        if self.download and name:
-            self.download.name = name
 
     # Reading
 
@@ -390,19 +309,7 @@ class Replica:
         return element if successor is None else successor
 
     async def fetched_json(self, matches: Callable[[str], object]) -> Any:
-        """Of the page's latest fetch or XHR whose URL matches."""
-        key = self.rendering.trail
-        while key:
-            move = await self.store.move(key)
-            for exchange in reversed(move.exchanges):
-                is_data = exchange.purpose == Purpose.DATA.value and not exchange.endpoint.startswith("OPTIONS")
-                if is_data and exchange.status // 100 == 2 and matches(exchange.url):
-                    try:
-                        return json.loads(await self.store.get(exchange.body))
-                    except (ValueError, RecursionError):
-                        continue
-            key = move.parent
-        return None
+        return await self.store.latest_json(self.rendering.trail, matches)
 
     # Forking
 

@@ -19,8 +19,8 @@ from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import NEWS_MARK
 from serrano_scrapy.browser.traffic import Traffic
 from serrano_scrapy.dom.locator import Locator
-from serrano_scrapy.errors import PageError, Skipped
-from serrano_scrapy.replay.http import Cookies, Purpose, Reply, origin_of, without_fragment
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.http import Cookies, Purpose, Reply, origin_of, require_web, without_fragment
 from serrano_scrapy.replay.trail import Action, Visitor
 
 T = TypeVar("T")
@@ -224,7 +224,7 @@ class Tab:
 
     def _note(self, news: dict[str, Any], steady: Steady) -> None:
         if news.get("refused"):
-            raise Skipped(f"{news['refused'].partition(':')[0]}: is not http or https")
+            require_web(news["refused"])
         steady.download = news.get("download") or steady.download
         if (storage := news.get("storage")) and storage["origin"] != "null":
             self.storage[storage["origin"]] = storage["now"]

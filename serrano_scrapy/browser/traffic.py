@@ -15,7 +15,7 @@ from urllib.parse import urljoin
 from serrano_scrapy.browser.assets import Assets
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.replay.documents import Download, Kind, kind_of
-from serrano_scrapy.replay.http import SAFE_METHODS, Ask, Cookies, Network, Purpose, Reply, is_web
+from serrano_scrapy.replay.http import SAFE_METHODS, Ask, Cookies, Network, Purpose, Reply, require_web
 from serrano_scrapy.replay.trail import Exchange, Move, Store
 
 MAX_RECORDED_BYTES = 256 << 20
@@ -168,8 +168,7 @@ class Recording(Traffic):
         jar = asyncio.ensure_future(cookies()) if cookies else None
         try:
             reply = replace(await self.fetch(ask), url=ask.page_url)
-            if reply.location and not is_web(urljoin(ask.url, reply.location)):
-                raise Skipped(f"{ask.url} redirects to a URL that is not http or https")
+            require_web(urljoin(ask.url, reply.location))
             if self.network.is_failure(reply):
                 raise HttpStatusError(reply, is_page=True)
         except (PageError, Skipped) as error:

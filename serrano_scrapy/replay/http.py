@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 from w3lib.url import canonicalize_url
 
+from serrano_scrapy.errors import Skipped
+
 Cookies: TypeAlias = list[dict[str, Any]]  # as the DevTools protocol has them
 
 STAMP = "X-Serrano-Stamp"  # a document's time and random seed; it stays with the reply in the HTTP cache
@@ -101,6 +103,11 @@ def digest(data: bytes) -> str:
 
 def is_web(url: str) -> bool:
     return url[:8].lower().startswith(("http://", "https://"))
+
+
+def require_web(url: str) -> None:
+    if not is_web(url):
+        raise Skipped(f"{url.partition(':')[0]}: is not http or https")
 
 
 def origin_of(url: str) -> str:

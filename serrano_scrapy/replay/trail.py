@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.jobs.ledger import Blob
-from serrano_scrapy.replay.http import Cookies, Reply, digest
+from serrano_scrapy.replay.http import Cookies, Purpose, Reply, digest
 
 Action: TypeAlias = dict[str, Any]  # type, and as it needs: target (a locator), frames (locators), value
 
@@ -128,3 +128,17 @@ class Store:
 
     async def reply(self, exchange: Exchange) -> Reply:
         return Reply(exchange.url, exchange.status, exchange.headers, await self.get(exchange.body))
+
+    async def latest_json(self, key: str | None, matches: Callable[[str], object]) -> Any:
+        """Of the latest fetch or XHR whose URL matches, in the trail that ends at `key`."""
+        while key:
+            move = await self.move(key)
+            for exchange in reversed(move.exchanges):
+                is_data = exchange.purpose == Purpose.DATA.value and not exchange.endpoint.startswith("OPTIONS")
+                if is_data and exchange.status // 100 == 2 and matches(exchange.url):
+                    try:
+                        return json.loads(await self.get(exchange.body))
+                    except (ValueError, RecursionError):
+                        continue
+            key = move.parent
+        return None

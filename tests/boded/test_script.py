@@ -11,7 +11,10 @@ from serrano_scrapy.errors import ScriptError
 
 
 def script(steps, environment=None):
-    text = f"<BODED><INIT url='{{{{start}}}}' service='Main'/><SERVICE name='Main'><BODEDLET code='save'/>\n{steps}</SERVICE></BODED>"
+    text = (
+        f"<BODED><INIT url='{{{{start}}}}' service='Main'/><SERVICE name='Main'>"
+        f"<BODEDLET code='save'/>\n{steps}</SERVICE></BODED>"
+    )
     return Script(text, "s.xml", Surroundings({"start": "x"}, environment or {}, {"Lost": "no.such.module"}))
 
 
@@ -54,7 +57,10 @@ def test_a_fault_is_named_with_its_line(step, cause):
 
 
 def test_a_script_that_can_emit_nothing():
-    text = "<BODED><INIT url='x' service='A'/><SERVICE name='A'/><SERVICE name='B'><BODEDLET code='save'/></SERVICE></BODED>"
+    text = (
+        "<BODED><INIT url='x' service='A'/><SERVICE name='A'/><SERVICE name='B'>"
+        "<BODEDLET code='save'/></SERVICE></BODED>"
+    )
     with pytest.raises(ScriptError, match="emit nothing"):
         Script(text, "s.xml")
 

@@ -15,20 +15,31 @@ PAGES = {
 }
 CLICKS = {
     "far down": f"<div style='height:5000px'></div><b id=e {TRUSTED}>x</b>",
-    "in a scrolled pane": f"<div style='height:40px;overflow:auto'><div style='height:900px'></div><b id=e {TRUSTED}>x</b></div>",
+    "in a scrolled pane": (
+        f"<div style='height:40px;overflow:auto'><div style='height:900px'></div><b id=e {TRUSTED}>x</b></div>"
+    ),
     "under two banners": f"<b id=e {TRUSTED}>x</b>"
     + "<div style='position:fixed;inset:0' onclick='done(0)'></div>" * 2,
     "wrapped over two lines": f"<p style='width:9ch'>aaaaa <a id=e {TRUSTED}>b c d e</a> fffff</p>",
-    "moved by the hover": f"<div onmouseenter='gap.hidden = false'><p id=gap hidden onclick='done(0)'>gap</p><p id=e {TRUSTED}>x</p></div>",
+    "moved by the hover": (
+        f"<div onmouseenter='gap.hidden = false'><p id=gap hidden onclick='done(0)'>gap</p>"
+        f"<p id=e {TRUSTED}>x</p></div>"
+    ),
     "with no box": "<b id=e hidden onclick='done(true)'>x</b>",
     "a javascript: link": "<a id=e href='javascript:done(true)'>x</a>",
     "in an SVG": f"<svg><circle id=e cx=20 cy=20 r=9 {TRUSTED} /></svg>",
     "with dialogs": "<b id=e onclick='alert(1); done(confirm(2))'>x</b>",
-    "leaving a page that objects": "<b id=e onclick=\"onbeforeunload = e => e.preventDefault(); location = '/end'\">x</b>",
+    "leaving a page that objects": (
+        "<b id=e onclick=\"onbeforeunload = e => e.preventDefault(); location = '/end'\">x</b>"
+    ),
     "a link for a new window": "<a id=e href=/end target=_blank onclick='1'>x</a>",
     "a pop-up": "<b id=e onclick=\"window.open('/end')\">x</b>",
-    "a pop-up that reads its opener": "<b id=e onclick=\"word = true; window.open('/child', 'name', 'width=300')\">x</b>",
-    "a pop-up that is written to": "<b id=e onclick=\"const w = window.open(); w.document.write('<p id=out>true'); w.document.close()\">x</b>",
+    "a pop-up that reads its opener": (
+        "<b id=e onclick=\"word = true; window.open('/child', 'name', 'width=300')\">x</b>"
+    ),
+    "a pop-up that is written to": (
+        "<b id=e onclick=\"const w = window.open(); w.document.write('<p id=out>true'); w.document.close()\">x</b>"
+    ),
     "a pop-up that closes": "<b id=e onclick=\"window.open('/closing')\">x</b>",
     "a late pop-up": "<b id=e onclick=\"fetch('/end').then(() => setTimeout(window.open, 900, '/end'))\">x</b>",
 }

@@ -76,15 +76,17 @@ def test_a_post_is_not_sent_again(project, site, fault):
 def test_third_parties_and_beacons_fail_nothing(project, site):
     other = site(lambda asked: FAULTS[asked.path[1:]]())
     calls = "".join(f"fetch('{other.other_host_url}/{fault}', {{mode: 'no-cors'}});" for fault in FAULTS)
-    page = f"{OUT}<script src={other.other_host_url}/503></script><script>{calls} navigator.sendBeacon('/log'); done()</script>"
+    page = (
+        f"{OUT}<script src={other.other_host_url}/503></script>"
+        f"<script>{calls} navigator.sendBeacon('/log'); done()</script>"
+    )
     served = site({"/": page, "/log": Answer(status=500)})
     project.run(served.url, SAVE, {"BODED_TIMEOUT": 3}).expect(saved("ready"))
 
 
 def test_pages_that_hang_or_never_settle_fail_alone(project, site):
-    page = (
-        OUT
-        + "<b onclick='while (true);'>x</b><b onclick=\"let n = 0; (function f() { fetch('/' + n++).then(f) })()\">x</b>"
+    page = OUT + (
+        "<b onclick='while (true);'>x</b><b onclick=\"let n = 0; (function f() { fetch('/' + n++).then(f) })()\">x</b>"
     )
     page += "".join(f"<b onclick='done({n})'>x</b>" for n in range(6))
     result = project.run(site({"/": page}).url, click_each("b"), {"BODED_TIMEOUT": 4}, Leaf=SAVE)

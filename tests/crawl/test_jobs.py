@@ -55,9 +55,9 @@ def test_crawls_killed_at_random_moments_give_each_item_once(project, site, back
 
 
 def test_only_what_failed_is_tried_again_and_posts_are_not(project, site):
-    page = (
-        OUT
-        + "<a href=/fine>x</a><b onclick=\"fetch('/order', {method: 'POST'}).then(() => fetch('/receipt')).then(r => r.json()).then(done)\">x</b>"
+    page = OUT + (
+        "<a href=/fine>x</a><b onclick=\"fetch('/order', {method: 'POST'}).then(() => "
+        "fetch('/receipt')).then(r => r.json()).then(done)\">x</b>"
     )
     served = site({"/": page, "/fine": "<p id=out>fine", "/order": "ok", "/receipt": Answer(status=503)})
     steps = SAVE + click_each("a") + "<DO css='b'/>" + SAVE

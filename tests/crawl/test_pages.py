@@ -25,7 +25,10 @@ GROWING = """<!doctype html><style>li {height: 120px}</style><ul id=list></ul><d
         (0, "end.onclick = async () => await more() || end.remove()", "css='button'", 50),
         (
             0,
-            "end.onclick = async () => { end.innerHTML = 'wait'; end.innerHTML = await more() ? '<button>more</button>' : '' }",
+            (
+                "end.onclick = async () => { end.innerHTML = 'wait'; "
+                "end.innerHTML = await more() ? '<button>more</button>' : '' }"
+            ),
             "css='button'",
             50,
         ),
@@ -56,9 +59,12 @@ def test_lists_that_grow(project, site, footer, code, step, count):
 
 
 def test_a_list_that_recycles_its_rows_and_their_details(project, site):
-    page = f"""{OUT}<div id=pane style='height:100px;overflow:auto'><ul id=list style='height:600px;margin:0;position:relative'></ul></div>
-      <script>(pane.onscroll = () => list.innerHTML = Array.from({{length: 30}}, (_, n) => Math.abs(n * 20 - pane.scrollTop - 40) > 60 ? ''
-        : `<li style='position:absolute;top:${{n * 20}}px' onclick='done("detail ${{n}}")'>${{n}}</li>`).join(''))()</script>"""
+    page = f"""{OUT}<div id=pane style='height:100px;overflow:auto'>
+        <ul id=list style='height:600px;margin:0;position:relative'></ul></div>
+      <script>(pane.onscroll = () => list.innerHTML = Array.from({{length: 30}}, (_, n) =>
+        Math.abs(n * 20 - pane.scrollTop - 40) > 60 ? ''
+        : `<li style='position:absolute;top:${{n * 20}}px'
+          onclick='done("detail ${{n}}")'>${{n}}</li>`).join(''))()</script>"""
     steps = f"<DO css='#pane' type='ONSCROLL' repeat='true'>{ROWS}{click_each('li')}</DO>"
     expected = saved(*range(30), *(f"detail {n}" for n in range(30)))
     project.run(site({"/": page}).url, steps, Leaf=SAVE).expect(expected)
@@ -74,10 +80,10 @@ def test_frames_of_any_origin(project, site, flags):
     inner = site(
         {
             "/": "<div style='height:900px'></div><iframe src=/deep style='border:9px solid;padding:7px'></iframe>",
-            "/deep": f"""{OUT}<b onclick="fetch('/n').then(r => r.text()).then(t => done(t + event.isTrusted), trusted = event.isTrusted)">x</b>
-          <b onclick='setTimeout(done, 3000, event.isTrusted)'>x</b><a href=/next>x</a><a href=/top target=_top>x</a>""".replace(
-                "t + event.isTrusted", "t + trusted"
-            ),
+            "/deep": f"""{OUT}<b onclick="fetch('/n').then(r => r.text()).then(t =>
+                done(t + event.isTrusted), trusted = event.isTrusted)">x</b>
+          <b onclick='setTimeout(done, 3000, event.isTrusted)'>x</b><a href=/next>x</a>
+                <a href=/top target=_top>x</a>""".replace("t + event.isTrusted", "t + trusted"),
             "/n": "fetched ",
             "/next": "<p id=out>next",
             "/top": "<p id=out>top",
@@ -93,9 +99,9 @@ def test_frames_of_any_origin(project, site, flags):
 
 
 def test_a_do_in_a_frame_changes_the_page_around_it(project, site):
-    page = (
-        OUT
-        + "<iframe srcdoc='<b onclick=\"parent.postMessage(1, `*`)\">x</b>'></iframe><script>onmessage = () => setTimeout(done, 900)</script>"
+    page = OUT + (
+        "<iframe srcdoc='<b onclick=\"parent.postMessage(1, `*`)\">x</b>'></iframe>"
+        "<script>onmessage = () => setTimeout(done, 900)</script>"
     )
     project.run(site({"/": page}).url, f"<FRAME css='iframe'><DO css='b'/></FRAME>{SAVE}").expect(saved("ready"))
 
@@ -109,7 +115,8 @@ def test_shadow_roots(project, site):
     page = """<x-list></x-list><script>
       const root = document.querySelector('x-list').attachShadow({mode: 'open'});
       root.innerHTML = '<input><b>1</b><b>2</b><p id=out></p>';
-      root.addEventListener('click', ({target}) => root.lastChild.append(root.firstChild.value + target.textContent))</script>"""
+      root.addEventListener('click', ({target}) =>
+        root.lastChild.append(root.firstChild.value + target.textContent))</script>"""
     steps = "<DO xpath='//X-LIST/INPUT' type='ONCHANGE' value='n'/>" + click_each("x-list > b")
     project.run(site({"/": page}).url, steps, Leaf=SAVE).expect(saved("n1", "n2"))
 
@@ -139,9 +146,11 @@ def test_downloads(project, site):
         )
 
     page = """<p id=out>list</p><a href=/file?n=link>x</a><b onclick="location = '/file?n=script'">x</b>
-      <b onclick="window.open('/file?n=window')">x</b><form action=/file method=post><button name=n value=form>x</button></form>
+      <b onclick="window.open('/file?n=window')">x</b><form action=/file method=post>
+        <button name=n value=form>x</button></form>
       <a href=/note.txt download onclick=1>x</a>
-      <b onclick="Object.assign(document.createElement('a'), {download: 'made.csv', href: window.URL.createObjectURL(new Blob(['blob']))}).click()">x</b>"""
+      <b onclick="Object.assign(document.createElement('a'), {download: 'made.csv',
+        href: window.URL.createObjectURL(new Blob(['blob']))}).click()">x</b>"""
     served = site({"/": page, "/file": file, "/note.txt": Answer("note", type="text/plain")})
     leaf = "<VAR name='file' xpath='file()'/>" + SAVE
     result = project.run(served.url, click_each("a, b, button"), {"FILES_STORE": "files"}, Leaf=leaf)

@@ -54,7 +54,8 @@ def test_storage_survives_a_trip_to_another_origin(project, site):
 
 def test_a_page_leaves_nothing_in_a_kept_tab(project, site):
     page = f"""{OUT}<script>done([localStorage.length, name, document.cookie].join('|'));
-      onpagehide = () => {{ localStorage.left = name = 1; document.cookie = 'left=1'; navigator.sendBeacon('/bye') }}</script>"""
+      onpagehide = () => {{ localStorage.left = name = 1; document.cookie = 'left=1';
+        navigator.sendBeacon('/bye') }}</script>"""
     served = site({"/": "<a href=/page>x</a>" * 4, "/page": page})
     project.run(served.url, click_each("a"), {"CONCURRENT_REQUESTS": 1}, Leaf=SAVE).expect(saved(*["0||"] * 4))
     assert not served.hits("/bye")
@@ -62,7 +63,8 @@ def test_a_page_leaves_nothing_in_a_kept_tab(project, site):
 
 def test_chance_time_and_the_order_of_replies_repeat(project, site):
     page = f"""{OUT}<ul id=list></ul><script>
-      const add = text => Object.assign(list.appendChild(document.createElement('li')), {{textContent: text, onclick: () => done(text)}});
+      const add = text => Object.assign(list.appendChild(document.createElement('li')), {{textContent: text,
+        onclick: () => done(text)}});
       [Math.random(), crypto.randomUUID(), crypto.getRandomValues(new Uint32Array(1))[0], Date.now()].forEach(add);
       for (let n = 0; n < 5; n++) fetch(`/word?n=${{n}}&r=${{Math.random()}}`).then(r => r.json()).then(add)</script>"""
     served = site({"/": page, "/word": lambda asked: time.sleep(random.random() / 5) or as_json(random.random())})
@@ -90,7 +92,10 @@ def test_a_replica_never_clicks_a_neighbour(project, site):
 
 def test_posts_and_redirects_reach_the_server_once(project, site):
     pages = {
-        "/": "<form method=post action=/order enctype=multipart/form-data><input name=n value=1><button>x</button></form>",
+        "/": (
+            "<form method=post action=/order enctype=multipart/form-data><input name=n value=1>"
+            "<button>x</button></form>"
+        ),
         "/order": Answer(status=303, headers={"Location": "/thanks#top", "Set-Cookie": ["a=1; HttpOnly", "b=2"]}),
         "/thanks": OUT
         + "<b onclick=\"fetch('/pay', {method: 'PUT', body: 'x'}).then(r => r.text()).then(done)\">x</b>"
@@ -140,8 +145,12 @@ def test_links_that_no_script_watches_need_no_replica(project, site):
 def test_a_do_inside_foreach_has_a_replica_of_its_own(project, site):
     page = """<div id=app></div><script>const opened = [];
       (draw = () => app.innerHTML = [0, 1, 2].map(n =>
-        `<section><b onclick="opened.push(${n}); draw()">open</b>${opened.includes(n) ? `<i>${opened}</i>` : ''}</section>`).join(''))()</script>"""
-    steps = "<FOREACH name='Row' css='section'><DO css='b'/><VAR name='out' xpath='string($Row/I)'/><BODEDLET code='save'/></FOREACH>"
+        `<section><b onclick="opened.push(${n});
+        draw()">open</b>${opened.includes(n) ? `<i>${opened}</i>` : ''}</section>`).join(''))()</script>"""
+    steps = (
+        "<FOREACH name='Row' css='section'><DO css='b'/><VAR name='out' xpath='string($Row/I)'/>"
+        "<BODEDLET code='save'/></FOREACH>"
+    )
     after = "<VAR name='out' xpath='string(count(//I))'/><BODEDLET code='save'/>"
     project.run(site({"/": page}).url, steps + after).expect(saved(0, 1, 2, 0))
 

@@ -142,7 +142,8 @@ def test_a_proxy_with_a_login(project, site, monkeypatch, source):
 
 def test_certificates_are_verified_unless_scrapy_is_told_not_to(project, site, tmp_path):
     pem = tmp_path / "self-signed.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    make += " -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem)
@@ -170,7 +171,10 @@ def test_download_maxsize_and_cookies_enabled(project, site):
 def test_a_second_run_from_the_cache_asks_for_nothing(project, site):
     count = itertools.count()
     page = f"""{OUT}<script src=/app.js></script><input type=password><b onclick=next()>x</b><b onclick=next()>x</b>"""
-    code = "const next = () => fetch(`/next?${Date.now()}${Math.random()}`, {method: 'POST', body: document.querySelector('input').value}).then(r => r.json()).then(done)"
+    code = (
+        "const next = () => fetch(`/next?${Date.now()}${Math.random()}`, {method: 'POST', "
+        "body: document.querySelector('input').value}).then(r => r.json()).then(done)"
+    )
     served = site({"/": page, "/app.js": as_script(code), "/next": lambda asked: as_json(next(count))})
     steps = "<DO css='input' type='ONCHANGE' value='{{pw}}'/>" + click_each("b")
     for leaf in SAVE, "<VAR name='_edited' xpath='1'/>" + SAVE:

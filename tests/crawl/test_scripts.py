@@ -52,7 +52,8 @@ def test_variables_are_inherited_and_hidden(project, site, render):
 
 
 def test_a_bodedlet_in_python(project, site):
-    code = "def emit(variables, response):\n    yield {'out': str(6 // int(variables['_n'])) + response.css('b::text').get()}"
+    code = "def emit(variables, response):\n"
+    code += "    yield {'out': str(6 // int(variables['_n'])) + response.css('b::text').get()}"
     project.write("own/lets.py", code)
     steps = "<FOREACH css='i'><VAR name='_n' xpath='string(.)'/><BODEDLET code='Emit'/></FOREACH>"
     result = project.run(

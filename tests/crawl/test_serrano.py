@@ -74,8 +74,10 @@ def test_csv_has_dotted_columns(project, site):
 
 
 def test_named_units_and_actions_in_the_real_page(project, site):
-    page = f"""{OUT}<input id=q><select><option>a<option>b</select><i class=ad>ad</i><script>setTimeout(() => document.body.insertAdjacentHTML('beforeend',
-      `<button onclick="fetch('/data').then(r => r.json()).then(t => done(t + q.value + document.querySelector('select').value))">x</button>`), 900)</script>"""
+    page = f"""{OUT}<input id=q><select><option>a<option>b</select><i class=ad>ad</i>
+        <script>setTimeout(() => document.body.insertAdjacentHTML('beforeend',
+      `<button onclick="fetch('/data').then(r => r.json()).then(t =>
+        done(t + q.value + document.querySelector('select').value))">x</button>`), 900)</script>"""
     actions = [
         [["$#q"], [">!apply", "val", ["!concat", "{{word}}"]]],
         [["$select"], [">!apply", "val", ["b"]]],
@@ -162,7 +164,8 @@ def test_items_of_every_kind_are_finished_before_later_pipelines(project, site):
         "from itemadapter import ItemAdapter\nclass Describe:\n"
         "    def process_item(self, item):\n        return {'out': type(item).__name__ + ItemAdapter(item)['title']}",
     )
-    parse = "for kind in dict, Plain, Data, Attrs:\n  yield kind(title=query(response, ['=h1']))\n  yield from apply_wrappers(response, item_class=kind)"
+    parse = "for kind in dict, Plain, Data, Attrs:\n  yield kind(title=query(response, ['=h1']))\n"
+    parse += "  yield from apply_wrappers(response, item_class=kind)"
     result = own_spider(
         project,
         f"yield scrapy.Request('{site({'/': CARDS}).url}')",
@@ -173,7 +176,10 @@ def test_items_of_every_kind_are_finished_before_later_pipelines(project, site):
 
 
 def test_one_meta_key_renders_a_spiders_own_request(project, site):
-    page = f"{OUT}<a href=x><div>kept</div></a><script>document.cookie = 'js=1'; fetch('/data').then(r => r.json()).then(t => setTimeout(done, 5000, t))</script>"
+    page = (
+        f"{OUT}<a href=x><div>kept</div></a><script>document.cookie = 'js=1'; "
+        f"fetch('/data').then(r => r.json()).then(t => setTimeout(done, 5000, t))</script>"
+    )
     served = site(
         {
             "/": Answer(page, headers={"Set-Cookie": "a=1"}),
@@ -182,7 +188,8 @@ def test_one_meta_key_renders_a_spiders_own_request(project, site):
         }
     )
     start = f"yield scrapy.Request('{served.url}', meta={{'serrano_render': True}}, headers={{'X-Own': 'h'}})"
-    parse = "yield {'out': response.css('#out::text').get() + response.css('a > div::text').get()}\nyield response.follow('/next')"
+    parse = "yield {'out': response.css('#out::text').get() + response.css('a > div::text').get()}\n"
+    parse += "yield response.follow('/next')"
     own_spider(project, start, parse).expect(saved("{'a': '1', 'js': '1'} hkept", "early['a', 'js']"))
     assert served.hits("/") == 1
 

@@ -58,35 +58,58 @@ ENDING = {
     "xhr": "const x = new XMLHttpRequest; x.open('GET', '/slow'); x.onload = () => done(); x.send()",
     "synchronous xhr": "const x = new XMLHttpRequest; x.open('GET', '/slow', false); x.send(); done()",
     "its own time-out": "fetch('/slow', {signal: AbortSignal.timeout(5000)}).then(r => r.json()).then(done)",
-    "a race with a timer": "Promise.race([fetch('/slow').then(r => r.json()), new Promise(f => setTimeout(f, 2000, 'late'))]).then(done)",
+    "a race with a timer": (
+        "Promise.race([fetch('/slow').then(r => r.json()), new Promise(f => setTimeout(f, 2000, 'late'))]).then(done)"
+    ),
     "frames by count": "let n = 0; (function f() { ++n < 200 ? requestAnimationFrame(f) : done() })()",
-    "frames by time": "const t = performance.now(); (function f(now) { now - t > 3000 ? done() : requestAnimationFrame(f) })(t)",
+    "frames by time": (
+        "const t = performance.now(); (function f(now) { now - t > 3000 ? done() : requestAnimationFrame(f) })(t)"
+    ),
     "an idle callback": "requestIdleCallback(() => done())",
     "a scheduled task": "scheduler.postTask(() => done(), {delay: 700})",
-    "messages": "const c = new MessageChannel; let n = 0; c.port1.onmessage = () => ++n < 300 ? c.port2.postMessage(0) : done(); c.port2.postMessage(0)",
+    "messages": (
+        "const c = new MessageChannel; let n = 0; "
+        "c.port1.onmessage = () => ++n < 300 ? c.port2.postMessage(0) : done(); c.port2.postMessage(0)"
+    ),
     "window messages": "let n = 0; onmessage = () => ++n < 50 ? postMessage(0) : done(); postMessage(0)",
     "a script tag": ADD % ("script", "{src: '/late.js'}"),
     "a style sheet": ADD % ("link", "{rel: 'stylesheet', href: '/late.css', onload: () => done()}"),
     "modules": "import('/outer.js').then(module => done(module.default))",
-    "a module inside a time-out": "const t = setTimeout(done, 3000, 'late'); import('/outer.js').then(() => { clearTimeout(t); out.textContent == 'early' && done() })",
+    "a module inside a time-out": (
+        "const t = setTimeout(done, 3000, 'late'); "
+        "import('/outer.js').then(() => { clearTimeout(t); out.textContent == 'early' && done() })"
+    ),
     "an image": "Object.assign(new Image, {onload: () => done(), src: '/picture.png'})",
     "a worker": "const w = new Worker('/worker.js'); w.onmessage = event => done(event.data); w.postMessage(0)",
     "a new frame": "onmessage = event => done(event.data);" + ADD % ("iframe", "{src: '/frame'}"),
-    "a transition": "out.ontransitionend = () => done(); out.style.transition = 'opacity 5s'; out.offsetTop; out.style.opacity = 0.5",
+    "a transition": (
+        "out.ontransitionend = () => done(); out.style.transition = 'opacity 5s'; out.offsetTop; "
+        "out.style.opacity = 0.5"
+    ),
     "an animation": "out.animate({opacity: [0, 1]}, 4000).finished.then(() => done())",
     "an observer": "new IntersectionObserver(() => done()).observe(out)",
     "a resize observer": "new ResizeObserver(() => done()).observe(out)",
-    "IndexedDB": "const o = indexedDB.open('d'); o.onupgradeneeded = () => o.result.createObjectStore('s').put('ready', 1); o.onsuccess = () => o.result.transaction('s').objectStore('s').get(1).onsuccess = e => done(e.target.result)",
+    "IndexedDB": (
+        "const o = indexedDB.open('d'); "
+        "o.onupgradeneeded = () => o.result.createObjectStore('s').put('ready', 1); "
+        "o.onsuccess = () => o.result.transaction('s').objectStore('s').get(1).onsuccess = e => "
+        "done(e.target.result)"
+    ),
     "a file reader": "const r = new FileReader; r.onload = () => done(r.result); r.readAsText(new Blob(['ready']))",
     "a digest": "crypto.subtle.digest('SHA-256', new Uint8Array(5e6)).then(() => done())",
     "a busy loop": "const end = Date.now() + 200; while (Date.now() < end); done()",
     "a script redirect": "setTimeout(() => location = '/end', 3000)",
     "a navigation that is cancelled": "location = '/nothing'; setTimeout(done, 500)",
     "a hash change": "onhashchange = () => setTimeout(done, 100); location.hash = 'x'",
-    "a router": "navigation.onnavigate = e => e.intercept({handler: () => fetch('/slow').then(() => done())}); location = '/routed'",
+    "a router": (
+        "navigation.onnavigate = e => e.intercept({handler: () => fetch('/slow').then(() => done())}); "
+        "location = '/routed'"
+    ),
     "back in the app": "history.pushState(1, '', '?a'); onpopstate = () => done(); history.back()",
     "document.write": "setTimeout(() => { document.write('<p id=out>ready</p>') }, 100)",
-    "a service worker": "navigator.serviceWorker.register('/sw.js').finally(() => fetch('/slow').then(r => r.json()).then(done))",
+    "a service worker": (
+        "navigator.serviceWorker.register('/sw.js').finally(() => fetch('/slow').then(r => r.json()).then(done))"
+    ),
 }
 ENDLESS = {
     "a clock": "setInterval(() => document.title = new Date, 1000)",
@@ -95,7 +118,10 @@ ENDLESS = {
     "a CSS spinner": "out.animate({opacity: [0, 1]}, {duration: 500, iterations: Infinity})",
     "a logout": "setTimeout(done, 600000, 'logged out')",
     "a heartbeat": "setInterval(() => fetch('/beat'), 200)",
-    "a heartbeat with a cache buster": "(async () => { for (;;) { await fetch('/beat?' + Date.now()); await new Promise(f => setTimeout(f, 100)) } })()",
+    "a heartbeat with a cache buster": (
+        "(async () => { for (;;) { await fetch('/beat?' + Date.now()); "
+        "await new Promise(f => setTimeout(f, 100)) } })()"
+    ),
     "a heartbeat that counts": "let n = 0; setInterval(() => fetch('/beat?n=' + n++), 100)",
     "an event source": "new EventSource('/stream')",
     "a fetched event stream": "fetch('/stream').then(async r => { for await (const _ of r.body); })",
@@ -160,7 +186,8 @@ def test_refreshes(project, site):
 
 
 def test_a_late_timer_never_comes_however_many_events_pass(project, site):
-    page = """<p id=out>0</p><button onclick="setTimeout(() => ++out.textContent == 9 && this.remove(), 9000)">go</button>
+    page = """<p id=out>0</p><button onclick="setTimeout(() =>
+        ++out.textContent == 9 && this.remove(), 9000)">go</button>
       <script>setTimeout(() => out.textContent = 'logged out', 20000)</script>"""
     project.run(site({"/": page}).url, SAVE + click_each("button", "Main")).expect(saved(*range(10)))
 
@@ -185,7 +212,9 @@ BY_ITSELF = {
     "a slow carousel": "let n = 0; setInterval(() => side.innerHTML = `<img alt=${n++}>`, 4000)",
     "a growing log": "setInterval(() => side.append(document.createElement('i')), 500)",
     "a spinner": "(function spin(t) { side.style.rotate = t + 'deg'; requestAnimationFrame(spin) })(0)",
-    "a loop that draws all again": "setInterval(() => { out.innerHTML = out.innerHTML; side.innerHTML = `<b>${Date.now()}</b>` }, 50)",
+    "a loop that draws all again": (
+        "setInterval(() => { out.innerHTML = out.innerHTML; side.innerHTML = `<b>${Date.now()}</b>` }, 50)"
+    ),
 }
 
 

@@ -3,20 +3,28 @@
 from tests.support.server import Answer, as_json
 
 SEARCH = """<div style='position:fixed;inset:0'><button id=accept onclick='parentNode.remove()'>OK</button></div>
-  <form onsubmit="hits.innerHTML = ['Small ', 'Large '].map(size => `<p class=hit>${size}${query.value}`).join(''); return false">
+  <form onsubmit="hits.innerHTML = ['Small ', 'Large '].map(size =>
+    `<p class=hit>${size}${query.value}`).join(''); return false">
   <input id=query><button id=go>Go</button></form><div id=hits></div>"""
 PRODUCT = """<select id=size onchange='price.textContent = parseInt(value) * 2'><option>20 cm<option>28 cm</select>
   <p id=price></p><star-rating></star-rating><iframe srcdoc='<p>Heavy<p>Even heat'></iframe>
-  <div id=menu onmouseenter="innerHTML += `<b class=help onclick='confirm(1) && window.open(&quot;/help&quot;)'>Help</b>`">Menu</div>
-  <script>fetch('/api/product'); document.querySelector('star-rating').attachShadow({mode: 'open'}).innerHTML = '<b>4</b>'</script>"""
+  <div id=menu onmouseenter="innerHTML += `<b class=help onclick='confirm(1) &&
+    window.open(&quot;/help&quot;)'>Help</b>`">Menu</div>
+  <script>fetch('/api/product');
+  document.querySelector('star-rating').attachShadow({mode: 'open'}).innerHTML = '<b>4</b>'</script>"""
 LIST = """<!doctype html><ul id=list></ul><button id=more>More</button><script>
   (more.onclick = () => list.children.length < 80 && (list.innerHTML += '<li style="height:90px">pan'.repeat(10)))();
-  onscroll = () => list.children.length >= 30 && scrollY + innerHeight >= document.body.offsetHeight && more.onclick()</script>"""
-STOCK = """<div id=pane style='height:100px;overflow:auto'><div id=rows style='height:1000px;position:relative'></div></div><script>
-  (pane.onscroll = () => rows.innerHTML = [0, 1, 2, 3, 4, 5].map(n => n + (pane.scrollTop / 20 | 0)).filter(n => n < 50).map(n =>
-    `<div class='row ${n % 20 ? '' : 'low'}' style='position:absolute;top:${n * 20}px'>Shelf ${n}</div>`).join(''))()</script>"""
+  onscroll = () => list.children.length >= 30 && scrollY + innerHeight >= document.body.offsetHeight &&
+    more.onclick()</script>"""
+STOCK = """<div id=pane style='height:100px;overflow:auto'>
+    <div id=rows style='height:1000px;position:relative'></div></div><script>
+  (pane.onscroll = () => rows.innerHTML = [0, 1, 2, 3, 4, 5].map(n =>
+    n + (pane.scrollTop / 20 | 0)).filter(n => n < 50).map(n =>
+    `<div class='row ${n % 20 ? '' : 'low'}'
+      style='position:absolute;top:${n * 20}px'>Shelf ${n}</div>`).join(''))()</script>"""
 REPORT = """<script>const poll = setInterval(async () => await (await fetch('/api/report')).json()
-  && (clearInterval(poll), document.body.innerHTML = '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
+  && (clearInterval(poll), document.body.innerHTML =
+    '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
 
 
 def shop(list_page):
