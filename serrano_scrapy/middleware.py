@@ -73,6 +73,7 @@ class RenderMiddleware:
         except (SetupError, SourceError) as error:
             raise _refusal(error) from None
         if self._routing.wrapper or request.meta.get(RENDER):
+            # Scrapy's proxy middleware takes the login out of this key.
             given = {key: value for key, value in request.meta.items() if key == "proxy"}
             request.meta.setdefault(AS_GIVEN, (given, list(request.headers)))
         return None
@@ -103,7 +104,7 @@ class RenderMiddleware:
         if mode == "never":
             return response
         headers = type(request.headers)({name: request.headers.getlist(name) for name in header_names})
-        network = self.network.like(meta | given, headers)
+        network = self.network.like(response.url, {key: meta[key] for key in meta if key != "proxy"} | given, headers)
         mode = "always" if unit and unit.is_live else mode
         replica = Replica(self.browsing, network, Store(), Sent(""), mode, bool(unit and unit.needs_layout))
         jar = self._jar(meta)
@@ -113,9 +114,11 @@ class RenderMiddleware:
             )
             referer = (request.headers.get("Referer") or b"").decode("latin-1")
             await replica.show(network.reply(response.url, request, response), referer, visitor)
-            storage = await live.act(unit, replica, self._wrappers.arguments) if unit and unit.is_live else None
+            unit = self._routing.select(replica.page.url, meta.get("serrano_unit")) or unit  # it may have moved on
+            context = {**self._wrappers.arguments, **meta.get("serrano_context", {})}
+            storage = await live.act(unit, replica, context) if unit and unit.is_live else None
             if jar is not None and replica.is_rendered:
-                cookies.fill(jar, (await replica.visitor()).cookies)
+                cookies.update(jar, visitor.cookies, (await replica.visitor()).cookies)
         except (Skipped, Stopped) as cause:
             raise IgnoreRequest(str(cause)) from None
         except SetupError as error:
@@ -127,7 +130,7 @@ class RenderMiddleware:
             PAGES[response] = replica.page
             return response
         page = PageResponse.of(replica.page, response)
-        page.storage = storage
+        page.unit, page.storage = unit, storage
         page.flags.append("rendered")
         return page
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from functools import cached_property
+from operator import is_
 from typing import TYPE_CHECKING, Any, Self
 
 from itemadapter import ItemAdapter, is_item
@@ -44,11 +45,22 @@ class SerranoPipeline:
                 return self.finish(item)
             except WrapperError as error:
                 raise IncompleteItem(error, item.url) from None
-        if type(item) is dict or is_item(item):
-            fields = item if type(item) is dict else ItemAdapter(item)
-            for name in [name for name, value in fields.items() if type(value) is Query]:
-                fields[name] = self._answer(fields[name])
-        return item
+        return self._answered(item) if Query.in_use else item
+
+    def _answered(self, value: Any) -> Any:
+        """With each query in it replaced, at any depth."""
+        if isinstance(value, Query):
+            return self._answer(value)
+        if type(value) in (list, tuple):
+            answered = type(value)(map(self._answered, value))
+            return value if all(map(is_, value, answered)) else answered
+        for name, part in list(ItemAdapter(value).items()) if is_item(value) else ():
+            if (answered := self._answered(part)) is not part:
+                try:
+                    ItemAdapter(value)[name] = answered
+                except AttributeError:  # it is frozen, though not yet finished
+                    object.__setattr__(value, name, answered)
+        return value
 
     def finish(self, pending: PendingItem) -> Any:
         result = self._evaluate(pending.record, pending.url)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakKeyDictionary
 
 from scrapy.http import Request, Response, TextResponse
@@ -37,6 +37,8 @@ class PendingItem(dict[str, Any]):
 class Query:
     """The value of one field, still to be extracted."""
 
+    in_use: ClassVar[bool] = False  # until then, the pipeline need not search items
+
     unit: Any  # a unit or a directive
     page: Page
     context: Mapping[str, Any]
@@ -66,14 +68,20 @@ def apply_wrappers(
     """
     if (wrappers := _wrappers(response)) is None:
         raise SetupError('apply_wrappers needs ADDONS = {"serrano_scrapy.Addon": 500}')
-    unit = wrappers.select(response.url, response.meta.get("serrano_unit"))
+    unit = getattr(response, "unit", None) or wrappers.select(response.url, response.meta.get("serrano_unit"))
     if unit and isinstance(response, TextResponse):
         storage = getattr(response, "storage", None)
-        for record in unit.records(_page(response), {**wrappers.arguments, **(context or {})}, storage):
+        for record in unit.records(_page(response), _context(response, context), storage):
             yield PendingItem({}, record, response.url, item_class)
 
 
 def query(response: Response, directive: Any, context: Mapping[str, Any] | None = None) -> Any:
     """A value for a field of any item: the pipeline replaces it with the result of the directive or unit."""
+    Query.in_use = True
+    return Query(directive, _page(response), _context(response, context))
+
+
+def _context(response: Response, given: Mapping[str, Any] | None) -> dict[str, Any]:
     wrappers = _wrappers(response)
-    return Query(directive, _page(response), {**(wrappers.arguments if wrappers else {}), **(context or {})})
+    of_request = {**wrappers.arguments, **response.meta.get("serrano_context", {})} if wrappers else {}
+    return of_request | dict(given or {})

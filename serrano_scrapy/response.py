@@ -15,7 +15,8 @@ class PageResponse(HtmlResponse):
     """Its selectors search the tree that the browser built, which lxml's own parser would rearrange."""
 
     page: Page | None = None  # not in a copy, whose body may differ
-    storage: Any = None  # what the actions of the page's Serrano unit stored
+    unit: Any = None  # the routed Serrano unit, whose actions may have led to another URL
+    storage: Any = None  # what they stored
 
     @classmethod
     def of(cls, page: Page, like: Response) -> "PageResponse":

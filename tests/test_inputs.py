@@ -1,14 +1,20 @@
 """The small parsers: URL lists, sealed secrets and file names."""
 
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from serrano_scrapy.crawl.files import safe_name
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.replay.documents import Download
-from serrano_scrapy.replay.secrets import SPELLINGS, Secrets
+from serrano_scrapy.replay.secrets import Secrets
 from serrano_scrapy.spiders.urls import read_urls
 
+SPELLINGS = str, quote, quote_plus, html.escape, json.dumps, lambda text: quote(quote(text, ""), "")
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
@@ -39,3 +45,14 @@ def test_any_file_name_stays_in_its_folder(name):
     safe = safe_name(Download(name, "text/csv", b""))
     assert not set(safe) & set("/\\:\0 ")
     assert not safe.startswith(".")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'http://a.example/1,Ada\n\n"http://a.example/2,3",Bo',
+        "sep=;\nMy shops\nname;url\nAda;http://a.example/1;\r\n;;\nBo;http://a.example/2,3;",
+    ],
+)
+def test_a_table_gives_its_column_of_urls(text):
+    assert [url for _, url in read_urls(text, "shops.CSV")] == ["http://a.example/1", "http://a.example/2,3"]

@@ -69,5 +69,10 @@ def owner(node: Any) -> Element:
     return parent.getparent() if node.is_tail else parent  # type: ignore[attr-defined]
 
 
+def anchor(node: Any) -> Element:
+    """The element that marks a node's place in its record. For text after a tag, that is the tag."""
+    return node.getparent() if isinstance(node, str) else node  # type: ignore[attr-defined]
+
+
 def scalar(value: Any) -> Any:
     return squash(value) if isinstance(value, str) else value

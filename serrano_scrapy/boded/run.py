@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lxml import etree
 
-from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.expressions import Selector, Template, owner
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
 from serrano_scrapy.boded.replica import Replica
 from serrano_scrapy.boded.script import Script
@@ -41,7 +41,7 @@ class Host(Protocol):
     def finished(self, item: Any) -> Any:
         """The item, with that done now."""
 
-    async def act(self, unit: "Unit", context: dict[str, Any]) -> Any: ...
+    async def act(self, unit: "Unit", context: dict[str, Any], within: Element | None = None) -> Any: ...
 
     def skipped(self, cause: Skipped) -> None: ...
 
@@ -62,6 +62,10 @@ class Scope:
     lists: dict[str, list[Element] | None] = field(default_factory=dict)  # set in this block, with their elements
     turn: Turn = field(default_factory=Turn)
     page: Page | None = None  # that the nodes were last looked for in
+
+    @property
+    def element(self) -> Element | None:
+        return None if self.node is None else owner(self.node)
 
     def inside(self, node: Any, name: str) -> "Scope":
         nodes = self.nodes | {name: node} if name else dict(self.nodes)
@@ -206,7 +210,8 @@ class Run:
         # On another page a FOREACH's node is only a copy, and only a script that names it needs one.
         used = {name: node for name, node in scope.nodes.items() if name in self.script.names_below(task["steps"])}
         nodes = {name: pack_node(node, None if action else self.replica) for name, node in used.items()}
-        task |= {"variables": dict(scope.variables), "nodes": nodes, "seen": self._task.get("seen", "")}
+        seen = self._task.get("seen", "") if task["service"] in self.script.leading_to_loops else ""
+        task |= {"variables": dict(scope.variables), "nodes": nodes, "seen": seen}
         return Branch(await self.replica.position(action, with_page), action, task, step.line, self.replica.lineage)
 
 

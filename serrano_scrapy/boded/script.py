@@ -121,6 +121,11 @@ class Script:
         return {name for name in self.services if name in self._reached_from(name)}
 
     @cached_property
+    def leading_to_loops(self) -> set[str]:
+        """The services whose branches need to know the pages above them."""
+        return {name for name in self.services if self.looping & self._reached_from(name)}
+
+    @cached_property
     def once(self) -> set[str]:
         return {step.service for step in self.steps if isinstance(step, Event) and step.once}
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
-from serrano_scrapy.boded.expressions import Selector, Template, owner, scalar
+from serrano_scrapy.boded.expressions import Selector, Template, anchor, owner, scalar
 from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.dom.xpath import value_of
 from serrano_scrapy.errors import PageError
@@ -91,7 +91,7 @@ class Var(Step):
         if self.selector and isinstance(value, list):
             nodes = value[:1] if self.take == "first" else value
             form = None if self.form == "text" else self.form
-            value, owners = [value_of(page, node, form) for node in nodes], [owner(node) for node in nodes]
+            value, owners = [value_of(page, node, form) for node in nodes], list(map(anchor, nodes))
         elif self.selector:
             value = page.absolute(value) if self.form == "url" and matched and isinstance(value, str) else scalar(value)
         if self.take == "first" and isinstance(value, list):
@@ -330,9 +330,9 @@ class Scrape(Step):
         if not unit:
             raise PageError(f"{self.file} has no unit for this URL")
         context = {**run.script.arguments, **scope.variables}
-        storage = await run.host.act(unit, context) if unit.is_live else None
+        storage = await run.host.act(unit, context, scope.element) if unit.is_live else None
         await run.follow_nodes(scope)
-        records = unit.records(run.replica.page, context, storage, None if scope.node is None else owner(scope.node))
+        records = unit.records(run.replica.page, context, storage, scope.element)
         run.tally(self).matches += len(records)
         run.harvest.items += [run.host.pending(record, scope.public()) for record in records]
 

@@ -1,5 +1,6 @@
 """Calls into the page script of a window or a frame."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from serrano_scrapy.browser.scripts import API_NAME
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 
+FRAME_TRIES = 60
 GONE = ("navigated or closed", "context was destroyed", "Cannot find context", "Cannot find default", "was detached",
         "Not attached to an active page", "was collected")  # fmt: skip
 
@@ -42,11 +44,13 @@ class Document:
         return await self.frame.evaluate(expression)
 
     async def enter(self, locator: Locator) -> "Document":
-        element = (await self.frame.evaluate_handle(_expression("frameElement", (locator,)))).as_element()
-        frame = element and await element.content_frame()
-        if not element or not frame:
-            raise PageError("the frame is not in the page")
-        return Document(frame, (self, element))
+        # Playwright learns late of a frame that has moved to a process of its own.
+        for _ in range(FRAME_TRIES):
+            element = (await self.frame.evaluate_handle(_expression("frameElement", (locator,)))).as_element()
+            if element and (frame := await element.content_frame()) and frame.url:
+                return Document(frame, (self, element))
+            await asyncio.sleep(0.05)
+        raise PageError("the frame is not in the page, or has no document")
 
     async def in_window(self, point: list[float]) -> list[float]:
         if not self.holder:

@@ -13,8 +13,12 @@ MAX_TYPED = 200  # longer text is pasted, but for its last letter
 
 async def send_input(window: Window, document: Document, wanted: dict[str, Any]) -> None:
     keyboard = window.page.keyboard
-    if "point" in wanted:
-        await _point(window, await document.in_window(wanted["point"]), wanted["clicks"])
+    if "wheel" in wanted:
+        x, y = await document.in_window(wanted["point"])
+        wheel = {"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": wanted["wheel"]}
+        await window.session.send("Input.dispatchMouseEvent", wheel)
+    elif "point" in wanted:
+        await _point(window, await document.in_window(wanted["point"]), wanted["clicks"], wanted["away"])
     elif text := wanted.get("text"):
         if len(text) > MAX_TYPED or "\n" in text:  # a typed line break would send a form
             await keyboard.insert_text(text[:-1])
@@ -31,8 +35,11 @@ async def send_input(window: Window, document: Document, wanted: dict[str, Any])
             await keyboard.type(key)
 
 
-async def _point(window: Window, point: list[float], clicks: int) -> None:
+async def _point(window: Window, point: list[float], clicks: int, away: bool) -> None:
+    """`away`: the pointer first leaves the page, so that it is seen to enter."""
     x, y = point
+    if away:
+        await window.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
     events: list[dict[str, Any]] = [{"type": "mouseMoved"}]
     for count in range(1, clicks + 1):
         press = {"button": "left", "clickCount": count}

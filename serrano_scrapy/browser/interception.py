@@ -51,10 +51,11 @@ class Interception:
         self.page_url = ""
         self.open: dict[asyncio.Future[None], Purpose] = {}
         self.window_answered = asyncio.Event()
+        self.asked_for_document = asyncio.Event()  # in this move
         self.stayed = False  # a navigation ended without a new document
         self._cookies = cookies
         self._images = images
-        self._code_urls: list[str] = []
+        self._loaded_urls: list[str] = []
 
     async def wait_for(self, *purposes: Purpose) -> bool:
         """Until no request for these purposes is open. Says whether one was."""
@@ -66,7 +67,7 @@ class Interception:
 
     def detach(self) -> None:
         self.traffic, self.stayed = None, False
-        self.open, self._code_urls = {}, []
+        self.open, self._loaded_urls = {}, []
 
     async def handle(
         self, event: dict[str, Any], send: Callable[[Command], Awaitable[None]], window: bool, checkpoint: bool
@@ -78,6 +79,8 @@ class Interception:
         ask = _ask(event["request"], Purpose.PAGE if window else purpose, self.page_url)
         if ask.url.endswith(BARRIER_PATH):
             return await send(await self._barrier(ask))
+        if kind == "Document":
+            self.asked_for_document.set()
         done: asyncio.Future[None] = asyncio.Future()
         open_requests = self.open
         open_requests[done] = ask.purpose
@@ -101,7 +104,7 @@ class Interception:
         reply = await traffic.answer_window(ask, self._cookies if checkpoint else None)
         self.stayed = reply.status == 204
         if not self.stayed and not reply.location:
-            self.page_url, self._code_urls = ask.page_url, []
+            self.page_url, self._loaded_urls = ask.page_url, []
         return _fulfil(_as_document(reply, traffic))
 
     async def _part(self, ask: Ask, traffic: Traffic) -> Command:
@@ -111,8 +114,8 @@ class Interception:
         reply = None
         with suppress(PageError, Skipped):
             reply = await traffic.answer(ask)
-        if ask.purpose in (Purpose.CODE, Purpose.EXTRA):
-            self._code_urls.append(ask.url)
+        if ask.purpose is not Purpose.DATA:
+            self._loaded_urls.append(ask.url)
         if not reply:
             return REFUSE
         if streams and reply.media_type == EVENT_STREAM:
@@ -127,8 +130,8 @@ class Interception:
 
     async def _barrier(self, ask: Ask) -> Command:
         """See loadsEnded in page/loads.js."""
-        await self.wait_for(Purpose.CODE, Purpose.EXTRA)
-        urls, self._code_urls = self._code_urls, []
+        await self.wait_for(Purpose.CODE, Purpose.EXTRA, Purpose.FRAME)
+        urls, self._loaded_urls = self._loaded_urls, []
         return _fulfil(Reply(ask.url, 200, [], json.dumps(urls).encode()))
 
 

@@ -53,7 +53,6 @@ class Launcher:
     async def launch(self) -> Browser:
         if self._config.browser_type_name != "chromium":
             raise SetupError(f"PLAYWRIGHT_BROWSER_TYPE is {self._config.browser_type_name!r}; it must be 'chromium'")
-        await self.close()
         given = self._config.launch_options
         images = "" if self._images else ",imagesEnabled=false"
         options: dict[str, Any] = {

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-async def act(unit: "Unit", replica: Replica, context: Mapping[str, Any]) -> Any:
+async def act(unit: "Unit", replica: Replica, context: Mapping[str, Any], within: Element | None = None) -> Any:
     """Gives the unit's storage. The language is synchronous, so it runs in a greenlet that hands over what to await."""
-    runner = greenlet(lambda: unit.act(_Live(replica), context))
+    runner = greenlet(lambda: unit.act(_Live(replica), context, within))
     result = runner.switch()
     while not runner.dead:
         try:

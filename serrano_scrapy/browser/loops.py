@@ -25,8 +25,8 @@ async def repeat(
         if not again:
             if not (event := await next_event()):
                 return
-            action = await replica.action(*event) | {"stepwise": stepwise, "repeats": True}
-        moved = await replica.move(action | (again or {}), repeating=True, lazily=not stepwise and done != limit)
+            action = await replica.action(*event, here=True) | {"stepwise": stepwise, "repeats": True}
+        moved = await replica.move(action | (again or {}), lazily=not stepwise and done != limit)
         news = (moved and moved.steady.news.get("repeat")) or {}
         if moved and moved.steady.gone:
             return

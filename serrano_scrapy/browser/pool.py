@@ -74,8 +74,8 @@ class Chromium:
                 init_script(self._options.horizon, self._options.images, self._options.paints)
             )
             await tab.open()
-        except BaseException:
-            self.tabs.discard(tab)
+        except PlaywrightError:
+            await self.close_tab(tab)
             raise
         self._frames[tab.window.target_id] = tab, True
         return tab

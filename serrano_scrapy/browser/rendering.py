@@ -60,12 +60,12 @@ class Rendering:
         self.trail = None
         return await self._on_tab(load)
 
-    async def perform(self, action: Action, look: Look, repeating: bool = False) -> Moved:
+    async def perform(self, action: Action, look: Look) -> Moved:
         if action["type"] != "PASS":
             self._sent.lineage = lineage_after(self._sent.lineage, action)
 
         async def perform(tab: "Tab") -> Moved:
-            return await self._record(tab, action, self._recording(paced=True), tab.perform(action, look, repeating))
+            return await self._record(tab, action, self._recording(paced=True), tab.perform(action, look))
 
         return await self._on_tab(perform)
 
@@ -142,4 +142,6 @@ class Rendering:
 def lineage_after(lineage: str, action: Action) -> str:
     """Of what was done and not of where the script says it, so that the HTTP cache outlives an edit."""
     paths = [locator["path"] for locator in (*action.get("frames", ()), action.get("target")) if locator]
-    return digest(ascii((lineage, action["type"], paths, action.get("value"))).encode())
+    return digest(
+        ascii((lineage, action["type"], paths, None if action.get("secret") else action.get("value"))).encode()
+    )

@@ -12,7 +12,7 @@ from serrano_scrapy.browser.plain import PlainLoader, Unrendered
 from serrano_scrapy.browser.rendering import Look, Moved, Rendering
 from serrano_scrapy.browser.traffic import Sent, exchange_of
 from serrano_scrapy.browser.view import View
-from serrano_scrapy.dom.links import link_around
+from serrano_scrapy.dom.links import is_password, link_around
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import PageError
@@ -75,10 +75,10 @@ class Replica:
     async def start(self, position: Position, action: Action | None, reply: Reply | None = None) -> None:
         if action and action["type"] == "VISIT":
             visitor = self._visiting or await self.store.visitor(position.visitor)
-            if not await self._visit(action["value"], referer_for(position.url, action["value"]), visitor, reply):
-                # A download leaves the window where it was.
-                nothing = Unrendered(Reply(action["value"], 200, [], b""), "", visitor)
+            if left := await self._visit(action["value"], referer_for(position.url, action["value"]), visitor, reply):
+                nothing = Unrendered(Reply(action["value"], 200, [], b""), "", left)
                 await (self.start(position, None) if position.trail else self._read(nothing))
+                self._stay(left)
             await self.follow_refresh()
             return
         assert position.trail
@@ -101,15 +101,25 @@ class Replica:
         await self._read(Unrendered(reply, referer, visitor))
         await self.follow_refresh()
 
-    async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> bool:
-        """Says whether that gave a page."""
+    async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> Visitor | None:
+        """Gives the visitor if no page came, but a download or nothing."""
         document = await self._plain.load(url, referer, visitor, reply)
         kind = kind_of(document.reply)
         self.download = None if kind is Kind.HTML else Download.of(document.reply)
         if kind is Kind.DOWNLOAD or document.reply.status == 204:
-            return False
+            return self._after(document)
         await self._read(document)
-        return True
+        return None
+
+    def _stay(self, visitor: Visitor) -> None:
+        """The window keeps its document, with the cookies that a request has brought."""
+        if self._unrendered:
+            reply, referer, _ = self._unrendered
+            headers = [pair for pair in reply.headers if pair[0].lower() != "set-cookie"]
+            self._unrendered, self._keys = Unrendered(replace(reply, headers=headers), referer, visitor), {}
+
+    def _after(self, document: Unrendered) -> Visitor:
+        return replace(document.visitor, cookies=self._network.cookies_after(document.visitor.cookies, document.reply))
 
     async def _read(self, document: Unrendered, may_render: bool = True) -> None:
         self.first_document = self.first_document or document
@@ -126,7 +136,7 @@ class Replica:
     async def follow_refresh(self, waited: float = 0) -> bool:
         """A refresh to the same URL is endless work: only a WAIT lets it happen."""
         followed = False
-        for _ in range(self.browsing.options.max_redirects):
+        for _ in range(self.browsing.options.max_redirects + 1):
             refresh = self.page.refresh or (not self.frames and documents.refresh(self._refresh_header, self.page.url))
             if not refresh:
                 return followed
@@ -145,26 +155,41 @@ class Replica:
 
     # Acting
 
-    async def action(self, kind: str, element: Element | None, value: Any = None) -> Action:
-        """The event as plain data. A click that can only follow a link is a page load."""
+    async def action(self, kind: str, element: Element | None, value: Any = None, here: bool = False) -> Action:
+        """The event as plain data. A click that can only follow a link is a page load, which needs no replica.
+
+        `here`: it is for this replica, whose tab, if it has one, can just as well go by itself.
+        """
+        by_itself = here and self.is_rendered
+        if kind == "URL" and by_itself:
+            require_web(value)
+            return {"type": "URL", "frames": self.frames, "value": value}
         if kind in ("URL", "ONLOAD"):
             return self._url_action(self.page.url if kind == "ONLOAD" else value, reload=kind == "ONLOAD")
         link = link_around(element) if kind == "ONCLICK" and element is not None else None
         if link is not None:
             url = self.page.absolute(link.get("href", ""))
             into_frame = self.frames or (link.get("target", "_")[:1] not in ("_", "") and self._has_frames())
-            stays = url.lower().startswith("javascript:") or (self.is_rendered and self._is_here(url))
-            if not into_frame and not stays and await self._is_plain(link):
+            saves = "download" in link.attrib and url.startswith(("data:", "blob:"))
+            stays = saves or url.lower().startswith("javascript:") or (self.is_rendered and self._is_here(url))
+            if not (into_frame or stays or by_itself) and await self._is_plain(link):
                 return self._url_action(url)
-        if kind == "ONCHANGE" and element is not None and element.get("type", "").lower() == "password":
+        is_secret = kind == "ONCHANGE" and element is not None and is_password(element)
+        if is_secret:
             self.browsing.secrets.typed_as_password(str(value))
         if not self.is_rendered and (self.render == "never" or self.page.is_xml):
             cause = "the page is XML" if self.page.is_xml else 'the service has render="never"'
             raise PageError(f"{kind} needs a browser here, and {cause}")
-        return {"type": kind, "target": self._locator(element), "frames": self.frames, "value": value}
+        return {
+            "type": kind,
+            "target": self._locator(element),
+            "frames": self.frames,
+            "value": value,
+            "secret": is_secret,
+        }
 
     async def act(self, kind: str, element: Element | None, value: Any = None) -> None:
-        await self.perform(await self.action(kind, element, value))
+        await self.perform(await self.action(kind, element, value, here=True))
 
     async def perform(self, action: Action) -> None:
         await self.move(action)
@@ -217,9 +242,11 @@ class Replica:
             view.plain_links = set(await self.rendering.ask(self.frames, "plainLinks", view.serial))
         return view.holds(link) and view.page.index(link) in view.plain_links
 
-    async def move(self, action: Action, repeating: bool = False, lazily: bool = False) -> Moved | None:
+    async def move(self, action: Action, lazily: bool = False) -> Moved | None:
         if action["type"] == "VISIT":
-            await self._visit(action["value"], referer_for(self.page.url, action["value"]), await self.visitor())
+            url = action["value"]
+            if left := await self._visit(url, referer_for(self.page.url, url), await self.visitor()):
+                self._stay(left)
             return None
         if action["type"] == "URL" and self._unrendered:
             document = self._unrendered._replace(reply=replace(self._unrendered.reply, url=action["value"]))
@@ -227,7 +254,7 @@ class Replica:
             return None
         await self._into_browser()
         look = self._look_request(unless_unchanged=action["type"] == "PASS") | {"lazily": lazily}
-        moved = await self.rendering.perform(action, look, repeating)
+        moved = await self.rendering.perform(action, look)
         await self._take(moved, look)
         return moved
 
@@ -314,10 +341,7 @@ class Replica:
     # Forking
 
     async def visitor(self) -> Visitor:
-        if not self._unrendered:
-            return await self.rendering.visitor()
-        reply, _, visitor = self._unrendered
-        return replace(visitor, cookies=self._network.cookies_after(visitor.cookies, reply))
+        return self._after(self._unrendered) if self._unrendered else await self.rendering.visitor()
 
     async def position(self, action: Action | None, with_page: bool = False) -> Position:
         """Where a replica for `action` starts. A page load needs no more than the visitor, unless `with_page`."""

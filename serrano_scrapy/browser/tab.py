@@ -133,16 +133,17 @@ class Tab:
         await self._navigate(document.url, referer)
         return await self._settle(Steady(), look)
 
-    async def perform(self, action: Action, look: dict[str, Any] | None, repeating: bool = False) -> Steady:
+    async def perform(self, action: Action, look: dict[str, Any] | None) -> Steady:
         steady = Steady(frames=action.get("frames", []))
         document = await self._document(steady.frames)
+        self.requests.asked_for_document.clear()
         if len(self.window.page.frames) > 1:
             others = [each for each in (self.window, *self._frames()) if each.frame is not document.frame]
             await asyncio.gather(*(each.call("join", action) for each in others), return_exceptions=True)
         seed: str | None = json.dumps([action["type"], (action.get("target") or {}).get("path")])
         for tries_left in range(CLICK_TRIES, -1, -1):
             with suppress(DocumentGone):
-                wanted = await document.call("prepare", action | {"simulate": not tries_left}, seed, repeating) or {}
+                wanted = await document.call("prepare", action | {"simulate": not tries_left}, seed) or {}
                 if "refusal" in wanted:
                     raise PageError(wanted["refusal"])
                 steady.scrolled, steady.gone = wanted.get("scrolled", False), wanted.get("gone", False)
@@ -173,7 +174,7 @@ class Tab:
             steady.news = news = await self._settle_one(self.window, steady, look if plain else None)
             if news.get("missed"):
                 return steady
-            frames = await asyncio.gather(*(self._settle_one(frame, steady) for frame in self._frames()))
+            frames = await asyncio.gather(*(self._settle_frame(frame, steady) for frame in self._frames()))
             rounds += 1
             awaited = (Purpose.PAGE, Purpose.FRAME, *([Purpose.DATA, Purpose.CODE] if news.get("workers") else []))
             unsteady = [
@@ -189,6 +190,13 @@ class Tab:
         if look and (steady.frames or frames or not plain):
             steady.news = news | {"repeat": None} | await self.ask(steady.frames, "look", look)
         return steady
+
+    async def _settle_frame(self, frame: Document, steady: Steady) -> dict[str, Any]:
+        """An advert that never comes to rest does not fail a branch that is in no frame."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if steady.frames else self._options.timeout / 3):
+                return await self._settle_one(frame, steady)
+        return {}
 
     async def _settle_one(self, document: Document, steady: Steady, look: Any = None) -> dict[str, Any]:
         """Follows one window or frame through its navigations until it is steady."""
@@ -209,6 +217,9 @@ class Tab:
             if news.get("closed") and document is self.window:
                 await document.frame.page.close()
                 break
+            if news.get("elsewhere"):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(requests.asked_for_document.wait(), NAVIGATION_PATIENCE / 3)
             windows += news.get("windows", 0)
             if not news.get("leaving"):
                 return news | {"windows": windows, "busy": news.get("busy") or left_at is not None}
@@ -232,8 +243,8 @@ class Tab:
                 steady.born.setdefault(storage["origin"], storage["born"])
 
     async def _follow_windows(self, announced: int) -> bool:
-        """Makes the newest open window the branch's. Says whether that is another one."""
-        before = self.window
+        """Makes the newest open window the branch's. Says whether any has opened or closed."""
+        before, opened = self.window, announced > 0 or not self._popups.empty()
         with suppress(TimeoutError):
             while announced > 0 or not self._popups.empty():
                 page = await asyncio.wait_for(self._popups.get(), NAVIGATION_PATIENCE + self._options.timeout / 10)
@@ -244,7 +255,7 @@ class Tab:
             self.windows.pop()
         if self.window.page.is_closed():
             raise BrowserLost("the page closed itself")
-        return self.window is not before
+        return opened or self.window is not before
 
     async def _adopt(self, page: Page) -> None:
         page.on("crash", lambda _: self.lose(BrowserLost("the page crashed")))

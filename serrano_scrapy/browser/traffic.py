@@ -20,7 +20,7 @@ from serrano_scrapy.replay.trail import Exchange, Move, Store
 
 MAX_RECORDED_BYTES = 256 << 20
 MAX_LOADS_OF_ONE_URL = 3  # in one move; a page that goes on reloading itself is read as it is
-SAME_ANSWERS = 3  # in a row from one endpoint make a heartbeat of the timer that asks
+SAME_ANSWERS = 10  # in a row from one endpoint make a heartbeat of the timer that asks
 TURN_PATIENCE = 0.25  # seconds that a replayed reply waits for those that came before it
 
 
@@ -81,7 +81,8 @@ class Replay(Traffic):
         return reply if exchange.status else None
 
     def _match(self, ask: Ask) -> int | None:
-        index = next((n for n, each in self._unused.items() if each.key == ask.key), None)
+        key = self.store.hash(ask.key)
+        index = next((n for n, each in self._unused.items() if each.key == key), None)
         if index is None and (ask.purpose is not Purpose.EXTRA):
             # Something that is not seeded, such as a worker's clock, went into the query or the body.
             index = next((n for n, each in self._unused.items() if each.endpoint == ask.endpoint), None)
@@ -104,8 +105,8 @@ class Sent:
     """A branch's requests so far. A move that is made again, after a crash, sends none of them twice."""
 
     lineage: str
-    counts: Counter[str] = field(default_factory=Counter)  # by request key, in the moves that are done
-    replies: dict[tuple[str, int], asyncio.Future[Reply]] = field(default_factory=dict)  # of the move under way
+    counts: Counter[bytes] = field(default_factory=Counter)  # by request key, in the moves that are done
+    replies: dict[tuple[bytes, int], asyncio.Future[Reply]] = field(default_factory=dict)  # of the move under way
     posts: list[Exchange] = field(default_factory=list)
     earlier_posts: list[Exchange] = field(default_factory=list)  # of a run in which the branch failed
     recorded_bytes: int = 0
@@ -113,7 +114,7 @@ class Sent:
     async def fetch(self, ask: Ask, network: Network, store: Store) -> Reply:
         if ask.method in SAFE_METHODS:
             return await network.fetch(ask)
-        earlier = next((each for each in self.earlier_posts if each.key == ask.key), None)
+        earlier = next((each for each in self.earlier_posts if each.key == store.hash(ask.key)), None)
         if earlier:
             self.earlier_posts.remove(earlier)
         reply = await (store.reply(earlier) if earlier else network.fetch(ask))
@@ -125,7 +126,7 @@ class Sent:
 def exchange_of(ask: Ask, reply: Reply | None, store: Store) -> Exchange:
     reply = reply or Reply(ask.url, 0, [], b"")
     body = store.put(reply.body)
-    return Exchange(ask.key, ask.endpoint, ask.purpose.value, reply.url, reply.status, reply.headers, body)
+    return Exchange(store.hash(ask.key), ask.endpoint, ask.purpose.value, reply.url, reply.status, reply.headers, body)
 
 
 class Recording(Traffic):
@@ -137,7 +138,7 @@ class Recording(Traffic):
         self.unrendered: Reply | None = None  # the window went to a document that is read as sent
         self.suspects: dict[str, Reply] = {}  # error replies that are a failure only if the page trips over them
         self.failed_frames: dict[str, str] = {}
-        self.counts: Counter[str] = Counter()
+        self.counts: Counter[bytes] = Counter()
         self._sent = sent
         self._pace_next = paced
 

@@ -1,6 +1,7 @@
 """Keeps Scrapy supplied with branches, no more than may run at once, and commits each when it has ended."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 100_000
 POLL_SECONDS = 0.1  # for what other workers add
+RECOUNT_SECONDS = 0.5
 MAX_BACKLOG = 5000  # past it, a listing waits for its details to catch up
 
 
@@ -40,6 +42,7 @@ class Dispatcher:
         self._hosts: Counter[str] = Counter()
         self._waiting: list[tuple[Entry, Branch, str]] = []  # taken from the ledger, for a host that is busy
         self._changed = asyncio.Event()
+        self._counted = 0.0
         self._error: BaseException | None = None
 
     async def run(self) -> None:
@@ -73,7 +76,9 @@ class Dispatcher:
             if self.backlog > MAX_BACKLOG or not self._crawler.engine.running:
                 outcome.heir = None
             receipt = await self._commit(done.entry, outcome)
-            self.backlog += len(outcome.children) - 1
+            if time.monotonic() - self._counted > RECOUNT_SECONDS:
+                self._counted = time.monotonic()
+                self.backlog = await self._job.ledger.unfinished()
             if heir and receipt:
                 tab, done.replica.rendering.tab = done.replica.rendering.tab, None
                 await self._start(next(e for e in outcome.children if e.id == outcome.heir), heir, _host(heir), tab)

@@ -52,9 +52,10 @@ class Job:
     def new_items(self, done: BranchRequest) -> list[Any]:
         """Without those that an earlier run of the branch gave before it failed."""
         items, given = done.harvest.items, set(done.branch.done)
-        return (
-            [item for item, key in zip(items, _item_keys(items), strict=True) if key not in given] if given else items
-        )
+        if not self.ledger.durable:
+            return items
+        done.item_keys = _item_keys(items)  # now, since pipelines change items
+        return [item for item, key in zip(items, done.item_keys, strict=True) if key not in given]
 
     def outcome(self, done: BranchRequest, forks: list[Fork], failures: list[str]) -> tuple[Outcome, Branch | None]:
         """What to commit, and the child that is to have the branch's tab."""
@@ -78,9 +79,10 @@ class Job:
             ]
         if failures:
             outcome.failure = self.failure(failures)
-            items = done.harvest.items
-            keys = [key for item, key in zip(items, _item_keys(items), strict=True) if id(item) not in done.lost_items]
-            retry = replace(done.branch, done=sorted({*given, *keys, *children}), posts=done.replica.sent.posts)
+            keyed = zip(done.harvest.items, done.item_keys, strict=False)
+            keys = [key for item, key in keyed if id(item) not in done.lost_items]
+            posts = [*done.replica.sent.posts, *done.replica.sent.earlier_posts]
+            retry = replace(done.branch, done=sorted({*given, *keys, *children}), posts=posts)
             outcome.retry = replace(parent, state=self._dump(retry), needs=retry.needs)
         if failures or any(entry.needs for entry in outcome.children):
             sealed = self.ledger.durable

@@ -21,6 +21,7 @@ class BranchRequest:
         self.harvest = Harvest()
         self.error: BaseException | None = None  # of getting to the page
         self.scraped: list[Any] = []  # the items as the pipelines left them
+        self.item_keys: list[str] = []  # what a later run knows the harvest's items by
         self.lost_items: set[int] = set()  # the ids of those that a pipeline failed on
         self.has_ended = False
         self._network = network

@@ -1,4 +1,6 @@
-"""Which link a click on an element follows."""
+"""Where an event on an element really goes: to the link around it, or to the field that it labels."""
+
+from typing import Any
 
 from serrano_scrapy.dom.page import Element
 
@@ -13,3 +15,10 @@ def link_around(element: Element) -> Element | None:
         if each.tag in CONTROLS and each.get("type") != "button" and each.xpath("boolean(ancestor::form)"):
             return None
     return None
+
+
+def is_password(element: Element) -> bool:
+    fields: Any = [element]
+    if element.tag == "label":
+        fields = element.xpath(".//input | //input[@id = $id]", id=element.get("for", " "))
+    return any(field.get("type", "").lower() == "password" for field in fields)

@@ -33,7 +33,7 @@ class Locators:
     def of(self, element: Element) -> Locator:
         """Twenty buttons may all read "Open". Then the text of each one's record tells them apart."""
         likeness = self._likeness(element)
-        if self._twins(element.tag, False)[repr(likeness)] < 2:
+        if self._twins(element.tag, False)[likeness["text"]] < 2:
             return likeness | {"up": 0, "around": "", "path": self.path(element), "alike": False}
         likeness |= self._record(element)
         # Without a twin, the element may be taken wherever it turns up.
@@ -91,7 +91,7 @@ class Locators:
     def _twins(self, tag: str, with_record: bool) -> Counter[str]:
         if (tag, with_record) not in self._likenesses:
             self._likenesses[tag, with_record] = Counter(
-                repr(self._likeness(each) | (self._record(each) if with_record else {}))
+                repr(self._likeness(each) | self._record(each)) if with_record else self._text(each)
                 for each in self._page.root.iter(tag)
             )
         return self._likenesses[tag, with_record]

@@ -1,5 +1,6 @@
 """Cookies between the browser's form, which replay state keeps, and Scrapy's jar."""
 
+from contextlib import suppress
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
 
@@ -20,7 +21,6 @@ def jar_of(cookies: Cookies) -> CookieJar:
 def fill(jar: CookieJar, cookies: Cookies) -> None:
     for cookie in cookies:
         domain, expires = cookie["domain"], cookie.get("expires", -1)
-        dotless = "." not in domain.lstrip(".")
         rest = {"HttpOnly": ""} if cookie.get("httpOnly") else {}
         jar.set_cookie(
             Cookie(
@@ -29,7 +29,7 @@ def fill(jar: CookieJar, cookies: Cookies) -> None:
                 value=cookie["value"],
                 port=None,
                 port_specified=False,
-                domain=domain + LOCAL * dotless,
+                domain=_in_jar(domain),
                 domain_specified=domain.startswith("."),
                 domain_initial_dot=domain.startswith("."),
                 path=cookie.get("path", "/"),
@@ -42,6 +42,19 @@ def fill(jar: CookieJar, cookies: Cookies) -> None:
                 rest=rest | {"browser": cookie},  # type: ignore[arg-type]
             )
         )
+
+
+def update(jar: CookieJar, before: Cookies, after: Cookies) -> None:
+    """Makes only the changes from `before` to `after`, since other responses may have changed the jar too."""
+    old, new = ({(each["domain"], each["path"], each["name"]): each for each in side} for side in (before, after))
+    fill(jar, [cookie for key, cookie in new.items() if cookie["value"] != old.get(key, {}).get("value")])
+    for domain, path, name in old.keys() - new.keys():
+        with suppress(KeyError):
+            jar.clear(_in_jar(domain), path, name)
+
+
+def _in_jar(domain: str) -> str:
+    return domain if "." in domain.lstrip(".") else domain + LOCAL
 
 
 def cookies_in(jar: CookieJar) -> Cookies:

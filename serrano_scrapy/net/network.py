@@ -40,6 +40,8 @@ class ScrapyNetwork:
         context = default_context(settings)
         self._meta: dict[str, Any] = {}
         self._headers = Headers(context.get("extra_http_headers") or {})
+        self._own_origin = ""  # of a spider's own request, whose headers go nowhere else
+        self._own_headers: dict[bytes, Any] = {}
         self._user_agent = context.get("user_agent")
         if proxy := playwright_proxy(settings):
             self._meta["proxy"] = _proxy_url(proxy)
@@ -47,13 +49,14 @@ class ScrapyNetwork:
             domain = urlsplit(login.get("origin", "")).hostname
             self._meta |= {"http_user": login["username"], "http_pass": login["password"], "http_auth_domain": domain}
 
-    def like(self, meta: dict[str, Any], headers: Headers) -> "ScrapyNetwork":
+    def like(self, url: str, meta: dict[str, Any], headers: Headers) -> "ScrapyNetwork":
         """For the page of a spider's own request."""
         network = copy(self)
         network._meta = self._meta | {key: meta[key] for key in INHERITED_META if key in meta}
-        network._headers = Headers({**self._headers, **headers})
-        for name in PAGE_HEADERS:
-            network._headers.pop(name, None)
+        if "http_user" in meta and not meta.get("http_auth_domain"):
+            network._meta["http_auth_domain"] = _host(url)
+        network._own_origin = origin_of(url)
+        network._own_headers = {name: headers[name] for name in headers if name.decode() not in PAGE_HEADERS}
         if agent := headers.get("User-Agent"):
             network._user_agent = agent
         return network
@@ -144,6 +147,9 @@ class ScrapyNetwork:
             headers.pop("Accept", None)  # so that a page is asked for alike by click and by URL
         if not self._user_agent:
             headers.pop("User-Agent", None)  # the user's middlewares decide
+        if self._own_headers and origin_of(ask.url) == self._own_origin:
+            for name, value in self._own_headers.items():
+                headers.setdefault(name, value)
         for name in self._headers:
             if crawled:
                 headers.setdefault(name, self._headers[name])

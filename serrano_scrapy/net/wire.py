@@ -1,5 +1,6 @@
 """The last middleware before the network. It acts only on the requests of this package's pages."""
 
+import asyncio
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -16,7 +17,9 @@ from scrapy.utils.httpobj import urlparse_cached
 from serrano_scrapy.replay.http import SAFE_METHODS, STAMP, Purpose
 
 WIRE = "serrano_wire"
+UNCACHED_ERROR = "_serrano_uncached_error"
 MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
+CLOSE_SECONDS = 0.05
 FOR_ANYONE = {b"User-Agent", b"Accept-Language", b"Accept-Encoding", b"Proxy-Authorization",
               b"If-None-Match", b"If-Modified-Since"}  # fmt: skip
 
@@ -32,21 +35,27 @@ class Wire:
 class WireMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        self._retried = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
         self._not_before: dict[str, float] = {}  # by host, from Retry-After
+        self._closing: dict[str, float] = {}  # by host, until when
         self._watches_streams = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         if not (wire := request.meta.get(WIRE)):
             return
+        if request.meta.pop(UNCACHED_ERROR, False):
+            del request.meta["dont_cache"]
         if wire.allowed_headers is not None:
             for name in set(request.headers) - wire.allowed_headers - FOR_ANYONE:
                 del request.headers[name]
         if self._not_before and (wait := self._not_before.get(urlparse_cached(request).netloc, 0) - time.time()) > 0:
             request.meta["delay"] = wait
+        if request.method not in SAFE_METHODS:
+            await self._let_connections_close(urlparse_cached(request).netloc)
         if wire.purpose is Purpose.DATA and not self._watches_streams:
             self._watches_streams = True
             self._crawler.signals.connect(self._stop_at_stream, signals.headers_received)
@@ -54,6 +63,11 @@ class WireMiddleware:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (wire := request.meta.get(WIRE)):
             return response
+        # Else its retry would get it again from the HTTP cache.
+        if response.status in self._retried and not request.meta.get("dont_cache"):
+            request.meta["dont_cache"] = request.meta[UNCACHED_ERROR] = True
+        if response.protocol == "HTTP/1.0":
+            self._closing[urlparse_cached(request).netloc] = time.monotonic() + CLOSE_SECONDS
         if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
             response.headers.setdefault(STAMP, f"{time.time() * 1000:.0f} {token_hex(4)}")
         wait = _retry_after(response) if response.status in (429, 503) and wire.is_own else 0
@@ -75,6 +89,13 @@ class WireMiddleware:
             unsent = isinstance(exception, DownloadConnectionRefusedError | CannotResolveHostError)
             if not wire.is_own or (request.method not in SAFE_METHODS and not unsent):
                 request.meta["dont_retry"] = True
+
+    async def _let_connections_close(self, host: str) -> None:
+        """Twisted reuses a connection that an HTTP/1.0 server is about to close, and a POST gets no second try."""
+        for _ in range(20):
+            if (wait := self._closing.get(host, 0) - time.monotonic()) <= 0:
+                return
+            await asyncio.sleep(wait)
 
     def _stop_at_stream(self, headers: Headers, request: Request) -> None:
         """An event stream never ends. The browser is left to open it."""

@@ -13,7 +13,7 @@ class RememberingNetwork:
         self.sends = False
         self.withheld = False
         self._network = network
-        self._outcomes: dict[tuple[str, str], Reply | PageError] = {}
+        self._outcomes: dict[tuple[str, bytes], Reply | PageError] = {}
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._network, name)

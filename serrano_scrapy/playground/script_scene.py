@@ -126,8 +126,8 @@ class _Host:
     def finished(self, item: Any) -> Any:
         return item
 
-    async def act(self, unit: Unit, context: dict[str, Any]) -> Any:
-        return await live.act(unit, self._replica, context)
+    async def act(self, unit: Unit, context: dict[str, Any], within: Element | None = None) -> Any:
+        return await live.act(unit, self._replica, context, within)
 
     def skipped(self, cause: Skipped) -> None:
         self._scene.problems.append(Problem(self.line, f"skipped: {cause}"))

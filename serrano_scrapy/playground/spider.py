@@ -12,9 +12,9 @@ from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
 from serrano_scrapy import project
+from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.crawl.logs import hide_in_logs
 from serrano_scrapy.errors import SetupError
-from serrano_scrapy.jobs.choose import ledger_for
 from serrano_scrapy.middleware import RenderMiddleware
 from serrano_scrapy.playground.passwords import Passwords
 from serrano_scrapy.playground.rehearsal import leave_no_trace

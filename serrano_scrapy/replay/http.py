@@ -42,9 +42,8 @@ class Ask:
     lineage: str = ""  # tells apart, in the HTTP cache, equal requests that have replies of their own
 
     @cached_property
-    def key(self) -> str:
-        body = BOUNDARY.sub(b"", self.body)
-        return digest(f"{self.method} {self.url} ".encode() + body)
+    def key(self) -> bytes:
+        return f"{self.method} {self.url} ".encode() + BOUNDARY.sub(b"", self.body)
 
     @property
     def endpoint(self) -> str:

@@ -6,36 +6,54 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from hashlib import pbkdf2_hmac
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 
 from serrano_scrapy.errors import PageError
 
 MIN_PART = 4  # shorter values turn up everywhere by chance
-SEAL = re.compile(rb"~sealed\.([0-9a-f]*)\.(\d+)\.([0-9a-f]{16})~")
+SEAL = re.compile(rb"~sealed\.([0-9a-f]*)\.([0-9a-f]+)\.([0-9a-f]{16})~")
 
 
-def _form_encoded(value: str, encoding: str) -> str:
-    return quote_plus(value, "*", encoding, "xmlcharrefreplace").replace("~", "%7E")
+@cache
+def spellings(letter: str) -> list[bytes]:
+    """The ways in which browsers and servers write it. Stored jobs name them by position: add only at the end."""
+    if letter.isascii() and letter.isalnum():
+        return [letter.encode()]
+    code, percent = ord(letter), "".join(f"%{byte:02X}" for byte in letter.encode(errors="replace"))
+    ways = [letter, percent, percent.lower(), percent.replace("%", "%25"), "+" if letter == " " else letter]
+    ways += [quote(letter, "", "cp1252", "xmlcharrefreplace"), html.escape(letter), f"&#{code};", f"&#{code:03};"]
+    ways += [f"&#x{code:x};", f"&#x{code:X};"]
+    ways += [json.dumps(letter)[1:-1], f"\\u{code:04x}", f"\\u{code:04X}", f"\\{letter}"]
+    return list(dict.fromkeys(way.encode(errors="replace") for way in ways))
 
 
-# The ways in which browsers and servers write a value. Stored jobs name them by position: add only at the end.
-SPELLINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    lambda value: json.dumps(value)[1:-1],
-    lambda value: json.dumps(value, ensure_ascii=False)[1:-1],
-    lambda value: quote(value, ""),
-    lambda value: quote(value, "!*'()"),
-    lambda value: quote(value, "!*'();/?:@&=+$,#"),
-    lambda value: quote_plus(value),
-    lambda value: _form_encoded(value, "utf-8"),
-    lambda value: _form_encoded(value, "cp1252"),
-    html.escape,
-    lambda value: html.escape(value, quote=False),
-    lambda value: html.escape(value).replace("&#x27;", "&#39;"),
-    lambda value: html.escape(value).replace("&#x27;", "&#039;"),
-    lambda value: quote(value, "!*()"),
-    lambda value: repr(value)[1:-1],
-)
+@cache
+def _pattern(value: str, group: bytes) -> bytes:
+    """Matches the value with each letter in any spelling, since every encoder leaves other letters alone."""
+    ways = (sorted(spellings(letter), key=len, reverse=True) for letter in value)
+    return b"".join(group % b"|".join(map(re.escape, each)) for each in ways)
+
+
+def is_in(value: str, text: str) -> bool:
+    return bool(re.search(_pattern(value, b"(?:%s)"), text.encode(errors="replace")))
+
+
+def _choices(value: str, found: bytes) -> int:
+    """Which spelling each letter has, as one number."""
+    letters = re.fullmatch(_pattern(value, b"(%s)"), found)
+    assert letters
+    number = 0
+    for letter, spelt in zip(value[::-1], letters.groups()[::-1], strict=True):
+        number = number * len(spellings(letter)) + spellings(letter).index(spelt)
+    return number
+
+
+def _spelt(value: str, choices: int) -> bytes:
+    letters = []
+    for letter in value:
+        choices, choice = divmod(choices, len(spellings(letter)))
+        letters.append(spellings(letter)[choice])
+    return b"".join(letters)
 
 
 @cache
@@ -49,10 +67,9 @@ class Secrets:
 
     def __init__(self, values: Mapping[str, str] | None = None) -> None:
         self.values = dict(values or {})
-        self.on_change: Callable[[], None] = lambda: None
         self._secret: set[str] = set()
         self._unstored: set[str] = set()  # no secret, but stored by name all the same
-        self._sealers: dict[frozenset[str], tuple[re.Pattern[bytes], dict[bytes, tuple[str, int]]]] = {}
+        self._sealers: dict[frozenset[str], tuple[re.Pattern[bytes], list[str]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._secret)
@@ -70,14 +87,15 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         """For people to read."""
-        data = self._replace(text.encode(errors="replace"), self._secret, lambda name, spelling: "***")
+        data = self._replace(text.encode(errors="replace"), self._secret, lambda name, found: "***")
         return data.decode(errors="replace") if self._secret else text
 
     def seal(self, data: bytes, arguments: bool = False) -> bytes:
         """For `unseal` to read, in a process that was given the same values."""
 
-        def seal(name: str, spelling: int) -> str:
-            return f"~sealed.{name.encode().hex()}.{spelling}.{_proof(name, self.values[name])}~"
+        def seal(name: str, found: bytes) -> str:
+            value = self.values[name]
+            return f"~sealed.{name.encode().hex()}.{_choices(value, found):x}.{_proof(name, value)}~"
 
         return self._replace(data, self._secret | self._unstored if arguments else self._secret, seal)
 
@@ -86,7 +104,7 @@ class Secrets:
             name = bytes.fromhex(seal[1].decode()).decode()
             if name not in self.values or _proof(name, self.values[name]) != seal[3].decode():
                 raise PageError(f"what was stored needs the same value for {name} as it had then")
-            return SPELLINGS[int(seal[2])](self.values[name]).encode(errors="replace")
+            return _spelt(self.values[name], int(seal[2], 16))
 
         return SEAL.sub(value, data) if b"~sealed." in data else data
 
@@ -98,19 +116,14 @@ class Secrets:
         self._mark(set(names) & self.values.keys())
 
     def _mark(self, names: set[str]) -> None:
-        if new := {name for name in names if self.values[name]} - self._secret:
-            self._secret |= new
-            self.on_change()
+        self._secret |= {name for name in names if self.values[name]}
 
-    def _replace(self, data: bytes, names: set[str], write: Callable[[str, int], str]) -> bytes:
+    def _replace(self, data: bytes, names: set[str], write: Callable[[str, bytes], str]) -> bytes:
         if not names:
             return data
         if (key := frozenset(names)) not in self._sealers:
-            spelt: dict[bytes, tuple[str, int]] = {}
-            for name in sorted(names):
-                for number, spell in enumerate(SPELLINGS):
-                    spelt.setdefault(spell(self.values[name]).encode(errors="replace"), (name, number))
-            longest_first = sorted(spelt, key=len, reverse=True)
-            self._sealers[key] = re.compile(b"|".join(map(re.escape, longest_first))), spelt
-        pattern, spelt = self._sealers[key]
-        return pattern.sub(lambda found: write(*spelt[found[0]]).encode(), data)
+            longest_first = sorted(names, key=lambda name: (-len(self.values[name]), name))
+            patterns = (b"(%s)" % _pattern(self.values[name], b"(?:%s)") for name in longest_first)
+            self._sealers[key] = re.compile(b"|".join(patterns)), longest_first
+        pattern, ordered = self._sealers[key]
+        return pattern.sub(lambda found: write(ordered[(found.lastindex or 1) - 1], found[0]).encode(), data)

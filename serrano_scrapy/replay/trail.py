@@ -1,7 +1,7 @@
 """A page's history: a checkpoint and the moves since, each with the replies that it got.
 
-Every part is a blob named by its hash, and a move names the one before. So the state of a branch is a few
-keys however long its history, and siblings share all of it.
+Every part is a blob named by its hash, and a move names the one before. So a branch holds one key however
+long its history, and siblings share all of it.
 """
 
 import json
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.jobs.ledger import Blob
 from serrano_scrapy.replay.http import Cookies, Purpose, Reply, digest
+from serrano_scrapy.replay.secrets import Secrets
 
 Action: TypeAlias = dict[str, Any]  # type, and as it needs: target (a locator), frames (locators), value
 
@@ -91,12 +92,17 @@ class BlobCache:
 class Store:
     """One branch's view of the blobs: those that it made, over those that the job holds."""
 
-    def __init__(self, cache: BlobCache | None = None) -> None:
+    def __init__(self, cache: BlobCache | None = None, secrets: Secrets | None = None) -> None:
         self.made: dict[str, Blob] = {}
         self._cache = cache
+        self._secrets = Secrets() if secrets is None else secrets
+
+    def hash(self, data: bytes) -> str:
+        """Of the sealed data, since a password could be guessed from a quick hash."""
+        return digest(self._secrets.seal(data))
 
     def put(self, data: bytes, needs: tuple[str, ...] = ()) -> str:
-        key = digest(data)
+        key = self.hash(data)
         self.made.setdefault(key, Blob(data, needs))
         return key
 

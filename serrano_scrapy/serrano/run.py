@@ -82,7 +82,7 @@ class Run:
         if self.live and (page := self.live.page()) is not self.page:
             self.snapshots[self.page.root], self.page = self.page, page
             if current := getattr(self.live, "current", None):
-                self.storage = with_elements(self.storage, current)
+                self.storage, self.scope = with_elements([self.storage, self.scope], current)
                 return with_elements(selection, current)
         return selection
 

@@ -103,9 +103,10 @@ class Unit:
             script_changes_page=action.script_changes_page or self.script_changes_page,
         )
 
-    def act(self, live: Live, context: Context | None = None) -> dict[str, Value]:
+    def act(self, live: Live, context: Context | None = None, within: Element | None = None) -> dict[str, Value]:
         """Runs the waits and actions on a real page. Gives the storage, to be passed to `records` as it is."""
         run = Run(live.page(), context, live)
+        run.scope = within
         self._perform(run, live)
         run.snapshots[run.page.root] = run.page
         used: set[Element] = set()

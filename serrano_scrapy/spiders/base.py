@@ -20,12 +20,13 @@ from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.dispatcher import Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.job import Job
-from serrano_scrapy.crawl.logs import Progress, hide_in_logs
+from serrano_scrapy.crawl.ledgers import ledger_for
+from serrano_scrapy.crawl.logs import hide_in_logs
+from serrano_scrapy.crawl.progress import Progress
 from serrano_scrapy.crawl.request import BRANCH, BranchRequest
 from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import PageError, SetupError, Skipped, SourceError, Stopped
 from serrano_scrapy.feeds.durable import prepare_feeds
-from serrano_scrapy.jobs.choose import ledger_for
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.middleware import RenderMiddleware
 from serrano_scrapy.net.login import saved_visitor
@@ -160,7 +161,7 @@ class JobSpider(Spider):
         self._stopping = asyncio.ensure_future(closing)
 
     def _begin(self, entry: Entry, branch: Branch) -> BranchRequest:
-        store = Store(self.job.blobs)
+        store = Store(self.job.blobs, self.secrets)
         if not branch.position.url:  # a seed
             branch.position.visitor = store.put_visitor(self._login)
         sent = Sent(branch.lineage, earlier_posts=list(branch.posts))
@@ -200,6 +201,8 @@ class JobSpider(Spider):
         if branch.has_ended:
             return
         branch.has_ended = True
+        if branch.error and not self.crawler.engine.running:
+            branch.error = Stopped()  # Ctrl-C reaches Playwright's driver too, with all kinds of errors
         if isinstance(branch.error, SetupError):
             self._dispatcher.abort(branch.error)
         if isinstance(branch.error, SetupError | Stopped):
@@ -235,6 +238,10 @@ class JobSpider(Spider):
             try:
                 failures = await self.job.failures()
                 self._last_lines += [(logging.WARNING, remark) for remark in self.remarks(await self.ledger.marks())]
+                if left := await self.ledger.unfinished():
+                    # A limit that the user set is no failure. An interruption is: the feed is not whole.
+                    level = logging.ERROR if reason == "shutdown" else logging.WARNING
+                    self._last_lines.append((level, f"Stopped early ({reason}); unfinished branches: {left:,}"))
             except SetupError as error:
                 self._refusal, failures = error, []
             self._last_lines += [(logging.ERROR, f"Failed: {text}") for text in failures[:MAX_LISTED_FAILURES]]

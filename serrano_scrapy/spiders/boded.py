@@ -12,6 +12,7 @@ from serrano_scrapy.boded.steps import Issuing, Scrape, Var
 from serrano_scrapy.browser import live
 from serrano_scrapy.crawl.files import Files
 from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.errors import ScriptError, SetupError, Skipped
 from serrano_scrapy.pipeline import SerranoPipeline
 from serrano_scrapy.queries import PendingItem
@@ -166,8 +167,8 @@ class _Host:
         pipeline = self._spider.crawler.get_item_pipeline(SerranoPipeline)
         return pipeline.finish(item) if pipeline and isinstance(item, PendingItem) else item
 
-    async def act(self, unit: "Unit", context: dict[str, Any]) -> Any:
-        return await live.act(unit, self._replica, context)
+    async def act(self, unit: "Unit", context: dict[str, Any], within: Element | None = None) -> Any:
+        return await live.act(unit, self._replica, context, within)
 
     def skipped(self, cause: Skipped) -> None:
         self._spider.skipped(cause)

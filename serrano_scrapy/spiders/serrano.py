@@ -75,7 +75,9 @@ class SerranoSpider(JobSpider):
 
     def rendering(self, branch: Branch) -> tuple[str, bool]:
         unit = self._unit(branch.url)
-        return "always" if unit and unit.is_live else self._render, bool(unit and unit.needs_layout)
+        return "always" if unit and unit.is_live and self._render != "never" else self._render, bool(
+            unit and unit.needs_layout
+        )
 
     def place(self, branch: Branch) -> str:
         return f"{self._list}:{branch.line}" if branch.line else "-a url"

@@ -39,5 +39,3 @@ def configure(settings: BaseSettings) -> None:
     if settings.getbool("HTTPCACHE_ENABLED"):
         settings.set(PROJECT_STORAGE, settings["HTTPCACHE_STORAGE"], "addon")
         replace_setting(settings, "HTTPCACHE_STORAGE", BranchCacheStorage)
-        # Else a retry would get the cached error.
-        settings.set("HTTPCACHE_IGNORE_HTTP_CODES", settings.getlist("RETRY_HTTP_CODES"), "addon")

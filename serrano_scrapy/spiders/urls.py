@@ -1,5 +1,7 @@
-"""Reads a list of URLs: one on each line, with blank lines and # comments."""
+"""Where a crawl starts: a URL, a file in the wrappers folder, or a list of URLs."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +23,8 @@ HEADINGS = {"url", "urls", "link", "links", "address"}
 def read_urls(text: str, file: str) -> Iterator[tuple[int, str]]:
     """Each URL once, with its line."""
     seen: set[str] = set()
-    for number, line in enumerate(text.splitlines(), 1):
+    is_table = file.lower().endswith((".csv", ".tsv"))
+    for number, line in _url_cells(text, file) if is_table else enumerate(text.splitlines(), 1):
         # A spreadsheet quotes a URL that has a comma in it.
         given = COMMENT.sub("", line.translate(INVISIBLE)).strip().removeprefix('"').removesuffix('"')
         if not given or (not seen and given.lower() in HEADINGS):
@@ -32,6 +35,22 @@ def read_urls(text: str, file: str) -> Iterator[tuple[int, str]]:
         if url not in seen:
             seen.add(url)
             yield number, url
+
+
+def _url_cells(text: str, file: str) -> Iterator[tuple[int, str]]:
+    """The column of a table in which its first URL stands, from that row on."""
+    first = next((line for line in text.splitlines() if "://" in line), "")
+    unquoted = re.sub('"[^"]*"', "", first)
+    rows = csv.reader(io.StringIO(text, newline=None), delimiter=max(",;\t", key=unquoted.count))
+    column = None
+    try:
+        for row in rows:
+            if column is None:
+                column = next((n for n, cell in enumerate(row) if is_web(cell.translate(INVISIBLE).strip())), None)
+            if column is not None and "".join(row).strip() and not row[0].startswith("#"):
+                yield rows.line_num, "".join(row[column : column + 1]).strip() or ",".join(row)
+    except csv.Error as error:
+        raise SourceError(str(error), file, rows.line_num) from None
 
 
 def web_url(given: str) -> str | None:

@@ -2,12 +2,12 @@
 
 import asyncio
 from typing import TYPE_CHECKING
+from urllib.parse import quote, quote_plus
 
 from scrapy.http import Response
 
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.secrets import SPELLINGS
 from serrano_scrapy.response import page_of
 from serrano_scrapy.trace.model import Evidence
 from serrano_scrapy.upkeep.privacy import Privacy
@@ -20,6 +20,11 @@ MAX_MASKS = 40  # secrets to look for; with more, a page that shows one gets no 
 TYPED_INTO = "input:not([type=submit], [type=button], [type=checkbox], [type=radio]), textarea, [contenteditable]"
 
 
+def as_shown(secret: str) -> set[str]:
+    """As it would stand in a page's text, alone or in a URL."""
+    return {secret, quote(secret), quote(secret, ""), quote_plus(secret)}
+
+
 async def evidence_of(replica: Replica, error_page: Response | None, privacy: Privacy) -> Evidence:
     evidence, tab = Evidence(), replica.rendering.tab
     try:
@@ -28,9 +33,9 @@ async def evidence_of(replica: Replica, error_page: Response | None, privacy: Pr
         evidence.remark = str(error)
     if evidence.page:
         privacy.note_page(evidence.page)
-    if not tab or not replica.is_rendered:
-        if not replica.is_rendered:
-            privacy.note_visitor(await replica.visitor())
+    if not replica.is_rendered:
+        privacy.note_visitor(await replica.visitor())
+    if not tab:
         evidence.remark = "No screenshot: the page was not in a browser."
     elif tab.lost.done():
         evidence.remark = "No screenshot: the tab hung or was lost."
@@ -47,7 +52,7 @@ async def _photograph(tab: "Tab", evidence: Evidence, privacy: Privacy) -> None:
         async with asyncio.timeout(PATIENCE):
             privacy.note_visitor(await tab.visitor())
             secrets = set(sorted(privacy.values, key=lambda value: value not in privacy.passwords)[:MAX_MASKS])
-            texts = {spell(value) for value in secrets for spell in SPELLINGS}
+            texts = {spelt for value in secrets for spelt in as_shown(value)}
             page = tab.window.page
             masks = [frame.get_by_text(text) for frame in page.frames for text in texts]
             masks += [frame.locator(TYPED_INTO) for frame in page.frames if privacy.passwords]

@@ -10,7 +10,7 @@ from serrano_scrapy.boded.script import Script, Service
 from serrano_scrapy.boded.steps import Step
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.replay.branch import Tally
-from serrano_scrapy.replay.secrets import SPELLINGS
+from serrano_scrapy.replay.secrets import is_in
 from serrano_scrapy.trace.model import MAX_EVIDENCE, Evidence, Node, Trace
 from serrano_scrapy.upkeep.privacy import Privacy
 from serrano_scrapy.upkeep.words import counted
@@ -66,7 +66,7 @@ class Report:
         if evidence.screenshot:
             controls = evidence.page.root.iter("input", "textarea") if evidence.page else ()
             shown = " ".join([markup, *(evidence.page.value(each) for each in controls if evidence.page)])
-            if any(spell(value) in shown for value in self._privacy.values - evidence.masked for spell in SPELLINGS):
+            if any(is_in(value, shown) for value in self._privacy.values - evidence.masked):
                 remark = "No screenshot: it may show a secret."
             else:
                 yield f'<img alt="The page" src="data:image/jpeg;base64,{b64encode(evidence.screenshot).decode()}">'

@@ -8,6 +8,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from serrano_scrapy.browser import live
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.errors import Skipped, WrapperError
 from serrano_scrapy.queries import PendingItem
 from serrano_scrapy.response import PageResponse
@@ -68,8 +69,8 @@ class Bystander:
     def finished(self, item: Any) -> Any:
         return finished(item)
 
-    async def act(self, unit: Unit, context: dict[str, Any]) -> Any:
-        return await live.act(unit, self._replica, context)
+    async def act(self, unit: Unit, context: dict[str, Any], within: Element | None = None) -> Any:
+        return await live.act(unit, self._replica, context, within)
 
     def skipped(self, cause: Skipped) -> None:
         pass

@@ -49,12 +49,12 @@ class WatchedUnit:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._unit, name)
 
-    def act(self, live: Live, context: Mapping[str, Any] | None = None) -> Any:
+    def act(self, live: Live, context: Mapping[str, Any] | None = None, within: Element | None = None) -> Any:
         self._begin()
         for used in self._unit.selectors:
             if used.field == "actions":
                 self.source(used, live.page(), [])
-        return self._mended().act(_WatchedLive(live, self), context)
+        return self._mended().act(_WatchedLive(live, self), context, within)
 
     def records(
         self, page: Page, context: Any = None, storage: Any = None, within: Element | None = None

@@ -25,6 +25,7 @@ CLICKS = {
         f"<div onmouseenter='gap.hidden = false'><p id=gap hidden onclick='done(0)'>gap</p>"
         f"<p id=e {TRUSTED}>x</p></div>"
     ),
+    "around a button": f"<div id=e style='text-align:center' {TRUSTED}><button onclick='out.remove()'>x</button></div>",
     "with no box": "<b id=e hidden onclick='done(true)'>x</b>",
     "a javascript: link": "<a id=e href='javascript:done(true)'>x</a>",
     "in an SVG": f"<svg><circle id=e cx=20 cy=20 r=9 {TRUSTED} /></svg>",
@@ -104,6 +105,15 @@ def test_the_other_event_types(project, site):
     )
     project.run(served.url, steps, arguments={"word": "a&b"}, Leaf=SAVE).expect(saved(*expected))
     assert served.hits("/") == 2
+
+
+def test_scrolling_sideways_and_by_the_wheel(project, site):
+    cases = {
+        "sideways": OUT + "<div id=e style='overflow:auto' onscroll='done()'><p style='width:9000px'>x</p></div>",
+        "wheel": OUT + "<div id=e onwheel='done()'>x</div>",
+    }
+    texts, _, result = outputs(project, site, cases, "<EVENT service='Leaf' css='#e' type='ONSCROLL'/>")
+    assert texts == {name: ["ready"] for name in cases}, result.tail
 
 
 def test_what_cannot_be_done_is_a_named_failure(project, site):

@@ -114,7 +114,7 @@ def test_no_browser_outlives_the_crawl(project, site, background, sign):
     served = site(lambda asked: time.sleep(30 * (pages_served(served) > 20)) or archive(asked))
     project.script(STEPS)
     crawl = background(*project.words("test", "items.json", start=served.url + "/scripted"))
-    wait_until(lambda: pages_served(served) > 22)
+    wait_until(lambda: pages_served(served) > 20)
     children = descendants(crawl)
     os.killpg(crawl.pid, sign) if sign == signal.SIGINT else crawl.kill()
     crawl.wait(10)

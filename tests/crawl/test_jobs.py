@@ -112,3 +112,18 @@ def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, b
         served.log.clear()
         assert project.scrapy(*commands[0]).status == 0
         assert (len(project.items("a.jsonl")), served.log) == (len(archive.items), [])
+
+
+def test_a_failed_branch_gives_no_item_twice_though_a_pipeline_edits_it(project, site):
+    project.write(
+        "own/pipes.py",
+        "class Edit:\n    def process_item(self, item):\n        item['out'] += '!'\n        return item",
+    )
+    served, settings = (
+        site({"/": "<p id=out>first</p><a href=/next>x</a>"}),
+        JOB | {"ITEM_PIPELINES": {"own.pipes.Edit": 5}},
+    )
+    steps = SAVE + "<DO css='a'/>" + SAVE
+    project.run(served.url, steps, settings).expect(saved("first!"), 1)
+    served.pages["/next"] = "<p id=out>second"
+    project.run(served.url, steps, settings).expect(saved("first!", "second!"))

@@ -148,7 +148,7 @@ def test_downloads(project, site):
     page = """<p id=out>list</p><a href=/file?n=link>x</a><b onclick="location = '/file?n=script'">x</b>
       <b onclick="window.open('/file?n=window')">x</b><form action=/file method=post>
         <button name=n value=form>x</button></form>
-      <a href=/note.txt download onclick=1>x</a>
+      <a href=/note.txt download onclick=1>x</a><a href="data:text/plain,data" download=d>x</a>
       <b onclick="Object.assign(document.createElement('a'), {download: 'made.csv',
         href: window.URL.createObjectURL(new Blob(['blob']))}).click()">x</b>"""
     served = site({"/": page, "/file": file, "/note.txt": Answer("note", type="text/plain")})
@@ -157,7 +157,7 @@ def test_downloads(project, site):
     assert {item["out"] for item in result.items} == {"list"}, result.tail
     assert all(item["file"] for item in result.items), result.items
     contents = {(project.root / "files" / item["file"]).read_text(): item["file"] for item in result.items}
-    assert sorted(contents) == ["blob", "form", "link", "note", "script", "window"]
+    assert sorted(contents) == ["blob", "data", "form", "link", "note", "script", "window"]
     assert contents["link"].startswith("a_b-")
     assert contents["blob"].endswith(".csv")
     assert project.run(served.url, click_each("a"), Leaf=leaf).says("FILES_STORE").status == 1

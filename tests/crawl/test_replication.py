@@ -167,3 +167,21 @@ def test_serial_turns_end_with_their_descendants(project, site):
     )
     steps = "<FOREACH css='a' serial='true'><EVENT service='Picked' xpath='.' once='true'/></FOREACH>"
     project.run(served.url, steps, Picked=click_each("a"), Leaf=SAVE).expect(saved(*"aabbcc"))
+
+
+@pytest.mark.parametrize("script", ["", "<script>1</script>"], ids=["static", "scripted"])
+def test_a_link_that_only_sets_a_cookie(project, site, script):
+    served = site(
+        {
+            "/": f"<a href=/euro>x</a><a id=show href=/show>x</a>{script}",
+            "/euro": Answer(status=204, headers={"Set-Cookie": "currency=EUR"}),
+            "/show": lambda asked: f"<p id=out>{asked.cookies.get('currency')}",
+        }
+    )
+    project.run(served.url, "<DO css='a'/>" + click_each("#show"), Leaf=SAVE).expect(saved("EUR"))
+
+
+def test_a_replay_does_not_press_a_button_that_had_been_hidden(project, site):
+    page = OUT + "<button onclick='hidden = (window.n = (window.n ?? 0) + 1) > 1; title = n'>x</button>"
+    steps = "<DO css='button' repeat='true'/>" + click_each("b")
+    project.run(site({"/": page + "<b onclick='done(n)'>x</b>" * 2}).url, steps, Leaf=SAVE).expect(saved(2, 2))

@@ -27,7 +27,7 @@ def login_site(site, method):
 
     return site(
         {
-            "/": f"<meta charset=utf-8><form action=/login method={method}><input name=pw type=password></form>",
+            "/": f"<meta charset=utf-8><form action=/login method={method}><label><input name=pw type=password></form>",
             "/login": login,
         }
     )
@@ -50,7 +50,7 @@ def test_a_password_is_written_nowhere(project, site, monkeypatch, source, metho
     arguments = {"pw": PASSWORD} if source == "argument" else {}
     if source == "environment":
         monkeypatch.setenv("BODED_ARG_PW", PASSWORD)
-    steps = f"<DO css='input' type='ONCHANGE' value='{value}'/><EVENT service='In' css='form' type='ONSUBMIT'/>"
+    steps = f"<DO css='label' type='ONCHANGE' value='{value}'/><EVENT service='In' css='form' type='ONSUBMIT'/>"
     for _ in range(2):  # the second run resumes the failed branch
         result = project.run(served.url, steps, EVERYTHING_ON, arguments, In=click_each("a, b"), Leaf=SAVE)
         assert not leaks(project, result.expect(saved("ready", "ready"), 1))

@@ -210,3 +210,40 @@ def test_a_project_that_uses_scrapy_playwright_keeps_working(project, site, spid
     else:
         result = project.run(url, click_each("b"), settings, Leaf=SAVE)
     result.expect(saved("ready"))
+
+
+def test_a_rendered_requests_headers_stay_with_its_origin(project, site):
+    other = site({"/": OUT})
+    served = site({"/": f"<script>location = '{other.other_host_url}'</script>"})
+    start = f"yield scrapy.Request('{served.url}', meta={{'serrano_render': True}}, headers={{'Authorization': 'key'}})"
+    own_spider(project, start, "yield {'out': response.url}").expect(saved(other.other_host_url + "/"))
+    assert [asked.headers["Authorization"] for asked in served.log + other.log] == ["key", None]
+
+
+def test_the_actions_of_a_scrape_in_foreach_stay_in_their_element(project, site):
+    page = "".join(
+        f"<p><button onclick='document.title = nextSibling.textContent = {n}'>x</button><b></b></p>" for n in (1, 2)
+    )
+    page += (
+        "<script>onclick = () => document.querySelectorAll('b').forEach(b => b.textContent = document.title)</script>"
+    )
+    project.write("wrappers/w.json", {"actions": [[["$button"], [">!call", "click"]]], "result": {"out": ["=b"]}})
+    project.run(site({"/": page}).url, "<FOREACH css='p'><SCRAPE wrapper='w.json'/></FOREACH>").expect(saved(1, 2))
+
+
+def test_a_routed_unit_acts_after_a_script_redirect_and_a_cached_retry(project, site):
+    served = site(
+        {
+            "/": "<script>location = '/form'</script>",
+            "/form": f"{OUT}<input onchange=\"fetch('/data').then(() => done(value))\">",
+            "/data": lambda asked: Answer(status=503 if served.hits("/data") == 1 else 200),
+        }
+    )
+    unit = {"actions": [[["$input"], [">!apply", "val", ["!concat", "{{word}}"]]]], "result": {"out": ["=#out"]}}
+    project.write("wrappers/w.json", [routed(TITLE), routed(unit, path="/form")])
+    start = f"yield scrapy.Request('{served.url}', meta={{'serrano_context': {{'word': 'w'}}}})"
+    parse = "yield from apply_wrappers(response)\nyield {'in': [{'out': query(response, ['=#out'])}]}"
+    for _ in range(2):
+        result = own_spider(project, start, parse, settings={"HTTPCACHE_ENABLED": True})
+        result.expect([*saved("w"), {"in": saved("w")}])
+    assert served.hits("/data") == 2

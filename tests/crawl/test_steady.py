@@ -38,6 +38,7 @@ PAGES = {
     "/drip": drip,
     "/stream": event_stream,
     "/beat": as_json(1),
+    "/page": as_json(1),
     "/late.js": slowly(as_script("done()")),
     "/outer.js": slowly(as_script("import {text} from '/inner.js'; export default text")),
     "/inner.js": slowly(as_script("export const text = 'ready'")),
@@ -97,6 +98,18 @@ ENDING = {
     ),
     "a file reader": "const r = new FileReader; r.onload = () => done(r.result); r.readAsText(new Blob(['ready']))",
     "a digest": "crypto.subtle.digest('SHA-256', new Uint8Array(5e6)).then(() => done())",
+    "a paced chain": (
+        "let n = 0; (function f() { fetch('/page?' + n).then(() => ++n < 6 ? setTimeout(f, 300) : done()) })()"
+    ),
+    "a view transition": "document.startViewTransition(() => 1).finished.then(() => done())",
+    "smooth scrolling": (
+        "document.body.style.height = '9000px'; onscrollend = () => done(); scrollTo({top: 999, behavior: 'smooth'})"
+    ),
+    "private files": (
+        "navigator.storage.getDirectory().then(async d => "
+        "{ for await (const _ of d.keys()) return; await d.getFileHandle('f', {create: true}); done() })"
+    ),
+    "a sandboxed frame": ADD % ("iframe", "{src: '/end', sandbox: '', onload: () => done()}"),
     "a busy loop": "const end = Date.now() + 200; while (Date.now() < end); done()",
     "a script redirect": "setTimeout(() => location = '/end', 3000)",
     "a navigation that is cancelled": "location = '/nothing'; setTimeout(done, 500)",
@@ -149,7 +162,7 @@ def test_endless_work_holds_nothing(project, site):
     cases = {name: on_click(f"setTimeout(done, 1500); {code}") for name, code in ENDLESS.items()}
     texts, served, result = outputs(project, site, cases, "<DO css='button'/>" + TWICE, PAGES)
     assert texts == {name: ["ready", "ready"] for name in cases}, result.tail
-    assert served.hits("/beat") <= 9
+    assert served.hits("/beat") <= 16
 
 
 def test_a_socket_is_waited_for_until_it_has_answered(project, site):

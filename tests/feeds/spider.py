@@ -7,9 +7,9 @@ import signal
 from scrapy import Spider, signals
 from scrapy.exceptions import CloseSpider
 
+from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.durable import configure_feeds, prepare_feeds
-from serrano_scrapy.jobs.choose import ledger_for
 from serrano_scrapy.jobs.ledger import Entry, Outcome
 
 

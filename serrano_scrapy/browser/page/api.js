@@ -36,13 +36,13 @@ function describe(element) {
 
 const api = {
   // Readies an event, and says which input is to follow.
-  async prepare(action, seed, repeating) {
+  async prepare(action, seed) {
     afterInput = null;
     if (action.type !== 'PASS' && seed !== null) beginTurn(seed);
     try {
       lastTarget = action.target ? locate(action.target) : null;
-      if (repeating && lastTarget && !isShown(lastTarget)) return {gone: true};
-      repeatMark = repeating && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
+      if (action.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
+      repeatMark = action.repeats && !action.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
         like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
       return await EVENTS[action.type](lastTarget, action) ?? {};
     } catch (error) {
@@ -64,14 +64,14 @@ const api = {
     // A new frame holds an empty document until its own has come.
     else if (location.href === 'about:blank' && isWeb(window.frameElement?.src)) return {leaving: true};
     turn.active = true;
-    const busy = await runUntilSteady();
-    const {leaving, windows, refused, download} = journey;
-    Object.assign(journey, {windows: 0, refused: null, download: null});
-    const news = {busy, leaving, windows, refused, download};
+    const busy = CAN_RUN && await runUntilSteady();
+    const {leaving, elsewhere, windows, refused, download} = journey;
+    Object.assign(journey, {elsewhere: false, windows: 0, refused: null, download: null});
+    const news = {busy, leaving, elsewhere, windows, refused, download};
     if (leaving || window.closed) return {...news, closed: window.closed};
     endTurn();
     turn.active = window.length > 0 || journey.isOpener;  // another document may yet send this one away
-    if (stored.used || origins.includes(origin)) news.storage = await storageNews();
+    if (CAN_RUN && (stored.used || origins.includes(origin))) news.storage = await storageNews();
     if (repeatMark) news.repeat = repeatNews();
     if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);
     return {...news, url: location.href, version, workers: work.workers};

@@ -40,6 +40,8 @@ function wrapAccessor(owner, name, kind, used) {
   Object.defineProperty(owner, name, descriptor);
 }
 
+// In a sandboxed frame that may not run scripts, no listener or task of ours runs either.
+const CAN_RUN = !matchMedia('(scripting: none)').matches;
 const FRAME_MS = 16;
 const clock = {epoch: 0, elapsed: 0, waited: 0, frameMs: FRAME_MS};
 const timers = new Map();

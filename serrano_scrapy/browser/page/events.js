@@ -1,8 +1,11 @@
 // Finds an event's element and readies it. The crawler then sends the trusted input that this asks for.
 
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'];
+const HOVER_EVENTS = ['mouseover', 'mouseenter', 'pointerover', 'pointerenter'];
 const FOCUS_EVENTS = ['blur', 'focusout', 'focus', 'focusin'];
 const SET_DIRECTLY = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range', 'hidden'];
+const CONTROLS = 'a[href], button, input, select, textarea, label';
+const SPOTS = [0.5, 0.25, 0.75, 0.05, 0.95];  // across an element, the best first
 let afterInput = null;  // ends the event; returns false if the input missed
 
 class Refusal extends Error {}
@@ -13,6 +16,12 @@ const fire = (element, ...types) => types.forEach(
   type => element.dispatchEvent(new Event(type, {bubbles: true, composed: true})));
 const isShown = element => element.checkVisibility({visibilityProperty: true});
 const isDisabled = element => element.matches(':disabled, [aria-disabled=true]');
+
+// The pointer stays where the last document, or another branch, left it. A page hears of it once it has been moved.
+let hasPointer = false;
+for (const type of [...HOVER_EVENTS, 'mousemove', 'pointermove']) {
+  listen(window, type, event => event.isTrusted && !hasPointer && event.stopImmediatePropagation(), true);
+}
 
 const interceptors = new Map();
 const runInterceptor = event => interceptors.get(event.type)?.(event);
@@ -33,17 +42,41 @@ function scrolling(element, scroll) {
   const before = position();
   scroll();
   const moved = position() !== before;
-  if (moved && (watchesLayout || listenedAnywhere.has('scroll') || [window, document, ...line].some(node => node.onscroll))) {
-    work.frameWanted = true;
-  }
+  if (moved) noteScroll(element);
   return moved;
+}
+
+function noteScroll(element) {
+  const targets = [window, document, ...lineOf(element)];
+  work.frameWanted ||= watchesLayout || ['scroll', 'scrollend'].some(
+    type => listenedAnywhere.has(type) || targets.some(target => target['on' + type]));
+}
+
+// The page's own scrolling takes no time either.
+for (const [owner, names] of [[window, ['scroll', 'scrollTo', 'scrollBy']],
+  [Element.prototype, ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView']]]) {
+  names.forEach(name => wrap(owner, name, (scroll, self, args) => {
+    noteScroll(self instanceof Element ? self : null);
+    return scroll.apply(self, args[0]?.behavior ? [{...args[0], behavior: 'instant'}] : args);
+  }));
+}
+
+// Whether something inside the element would take a click at this point for itself, as a row's Delete button does.
+// A link is left to take it from an element that has no handler of its own.
+function isTaken(element, point) {
+  const line = lineOf(element.getRootNode().elementFromPoint(...point));
+  const inside = line.slice(0, Math.max(line.indexOf(element), 0));
+  if (listensFor(element, 'click')) return inside.some(node => node.matches(CONTROLS) || listensFor(node, 'click'));
+  return element.childElementCount > 1 && !element.matches(CONTROLS) && inside.some(node => node.matches('button'));
 }
 
 function visiblePoint(element) {
   for (const box of element.getClientRects()) {
-    const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
-    const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
-    if (right - left >= 1 && bottom - top >= 1) return [(left + right) / 2, (top + bottom) / 2];
+    const left = Math.max(box.left, 0), width = Math.min(box.right, innerWidth) - left;
+    const top = Math.max(box.top, 0), height = Math.min(box.bottom, innerHeight) - top;
+    if (width < 1 || height < 1) continue;
+    const points = SPOTS.flatMap(y => SPOTS.map(x => [left + x * width, top + y * height]));
+    return (element.childElementCount && points.find(point => !isTaken(element, point))) || points[0];
   }
 }
 
@@ -90,8 +123,11 @@ function simulatePointer(element, clicks) {
 function point(element, clicks, {simulate}) {
   const reached = !simulate && reach(element);
   if (!reached) return simulatePointer(element, clicks);
+  const away = !hasPointer && element.matches(':hover') && HOVER_EVENTS.some(type =>
+    listenedAnywhere.has(type) || lineOf(element).some(node => node['on' + type]));
+  hasPointer = true;
   // Hovering can move things. A press that lands elsewhere is swallowed, and the event is tried again.
-  let pressed = !clicks, missed = false;
+  let pressed = !clicks || !CAN_RUN, missed = false;
   const stop = intercept(POINTER_EVENTS, event => {
     if (!event.isTrusted) return;
     if (event.type === 'pointerdown' && !pressed) {
@@ -110,7 +146,7 @@ function point(element, clicks, {simulate}) {
     reached.restore();
     return pressed;
   };
-  return {point: reached.point, clicks};
+  return {point: reached.point, clicks, away};
 }
 
 function focus(element) {
@@ -198,7 +234,14 @@ function pageScroller() {
   return [document.scrollingElement, ...lineOf(middle).reverse()].find(scrolls) ?? document.scrollingElement;
 }
 
+const scrollsSideways = element => element.scrollWidth > element.clientWidth + 1
+  && /auto|scroll/.test(getComputedStyle(element).overflowX);
+
 async function scrollToEnd(element, {stepwise, repeats}) {
+  if (element && !scrolls(element) && scrollsSideways(element)) {
+    const left = stepwise ? element.clientWidth * 0.8 : element.scrollWidth;
+    return {scrolled: scrolling(element, () => element.scrollBy({left, behavior: 'instant'}))};
+  }
   const scroller = element ? lineOf(element).find(scrolls) ?? document.scrollingElement : pageScroller();
   const screen = scroller === document.scrollingElement ? innerHeight : scroller.clientHeight;
   const top = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
@@ -219,7 +262,13 @@ async function scrollToEnd(element, {stepwise, repeats}) {
     // Going on would leave the list's end behind, above a tall footer.
     if (repeats && (work.open || lastTimerId > timersSet || scroller.scrollHeight > height)) return {scrolled: true};
   }
-  return {scrolled: moveTo(end) || moved};
+  moved = moveTo(end) || moved;
+  // Where nothing moves, a page that scrolls by its own code may be waiting for the wheel.
+  const wheeled = element ?? document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const listens = [window, document, ...lineOf(wheeled)].some(target => listensFor(target, 'wheel'));
+  const point = !moved && listens && wheeled && visiblePoint(wheeled);
+  if (point) work.frameWanted = true;
+  return point ? {point, wheel: screen * 0.8} : {scrolled: moved};
 }
 
 // The page changes of a Serrano action, by their jQuery names.
@@ -260,7 +309,7 @@ const EVENTS = {
   SETTLE: () => {},
 };
 
-const LINK_EVENTS = [...POINTER_EVENTS, 'mouseover', 'mouseenter', 'pointerover', 'pointerenter', 'focus', 'focusin'];
+const LINK_EVENTS = [...POINTER_EVENTS, ...HOVER_EVENTS, 'focus', 'focusin'];
 
 // Whether a click on the element reaches none of the page's code, so that its link is all that it does.
 function clicksPlainly(element) {

@@ -1,6 +1,8 @@
-// Scripts, styles, modules and images that the page loads after its own load event.
+// Scripts, styles, modules, frames and images that the page loads after its own load event.
 
-const loadedTags = new WeakSet();
+const loadedTags = new WeakMap();  // with the URL that each has loaded
+const urlOf = tag => tag.src ?? tag.href;
+const isLoaded = tag => loadedTags.get(tag) === urlOf(tag);
 const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
@@ -18,7 +20,7 @@ const resources = new PerformanceObserver(list => noteResources(list.getEntries(
 function watchLoads() {
   resources.observe({type: 'resource', buffered: true});
   noteResources(performance.getEntriesByType('navigation'));
-  for (const type of ['load', 'error']) listen(document, type, event => loadedTags.add(event.target), true);
+  for (const type of ['load', 'error']) listen(document, type, ({target}) => loadedTags.set(target, urlOf(target)), true);
 }
 
 const loadOf = tag => new real.Promise(resolve => {
@@ -41,9 +43,9 @@ async function loadsEnded() {
 
 function unloadedTags() {
   const tags = [];
-  for (const tag of document.querySelectorAll('script[src], link[rel~=stylesheet], link[rel=modulepreload]')) {
-    knownScripts.add(tag.src ?? tag.href);
-    if (!loadedTags.has(tag)) tags.push(tag);
+  for (const tag of document.querySelectorAll('script[src], link[rel~=stylesheet], link[rel=modulepreload], iframe[src]')) {
+    knownScripts.add(urlOf(tag));
+    if (!isLoaded(tag) && isWeb(urlOf(tag))) tags.push(tag);
   }
   return tags;
 }
@@ -52,7 +54,7 @@ function unloadedTags() {
 function compiled(url) {
   const link = Object.assign(document.createElement('link'), {rel: 'modulepreload', href: url});
   const done = loadOf(link);
-  loadedTags.add(link);
+  loadedTags.set(link, url);
   document.documentElement.append(link);
   return done.then(() => link.remove());
 }
@@ -62,9 +64,10 @@ async function awaitLoads() {
   noteResources(resources.takeRecords());
   const tags = unloadedTags();
   if (!tags.length && !imports) return false;
+  await real.Promise.all(tags.filter(tag => tag.localName === 'iframe').map(loadOf));  // their requests join no queue
   const urls = await loadsEnded();
-  const waits = tags.filter(tag => !loadedTags.has(tag) && urls.has(tag.src ?? tag.href)).map(loadOf);
-  tags.forEach(tag => loadedTags.add(tag));
+  const waits = tags.filter(tag => !isLoaded(tag) && urls.has(urlOf(tag))).map(loadOf);
+  tags.forEach(tag => loadedTags.set(tag, urlOf(tag)));
   for (const url of imports ? urls : []) {
     if (!knownScripts.has(url)) waits.push(compiled(url));
     knownScripts.add(url);

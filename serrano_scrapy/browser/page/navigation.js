@@ -1,7 +1,7 @@
 // Notices when the page leaves, opens a window or starts a download.
 
 const LEAVING_EVENTS = ['beforeunload', 'pagehide', 'unload', 'visibilitychange'];
-const journey = {leaving: false, windows: 0, isOpener: false, refused: null, download: null, retired: false};
+const journey = {leaving: false, elsewhere: false, windows: 0, isOpener: false, refused: null, download: null, retired: false};
 
 // The console is the one way to reach the crawler from a document that is going away. The page's own
 // messages would only cost time.
@@ -26,6 +26,9 @@ async function keepDownload(url, name) {
   const blob = await (await real.fetch(url)).blob();
   journey.download = {url: location.href, name, type: blob.type, body: toBase64(await blob.arrayBuffer())};
 }
+
+// This kind of download fires no navigate event.
+const keepDataLink = link => link.href.startsWith('data:') && hold(keepDownload(link.href, link.download));
 
 function onNavigate(event) {
   const {url, sameDocument} = event.destination;
@@ -74,23 +77,31 @@ function isKnownTarget(name) {
 }
 
 // A link or form for a new window gives the same page in this one, at a fraction of the cost.
-function keepInTab(element) {
+function keepInTab(element, event) {
   const target = element.getAttribute('target');
-  if (isKnownTarget(target ?? document.querySelector('base[target]')?.target ?? '')) return;
+  const name = target ?? document.querySelector('base[target]')?.target ?? '';
+  // No navigate event tells of a navigation in a frame of another origin.
+  if (!['', '_self'].includes(name) && top.length) {
+    addTimer('timeout', () => journey.elsewhere ||= !event?.defaultPrevented, 0, []);
+  }
+  if (isKnownTarget(name)) return;
   element.setAttribute('target', '_top');
   real.setTimeout(() => target === null ? element.removeAttribute('target') : element.setAttribute('target', target));
 }
 listen(window, 'click', event => {
   const link = event.composedPath().find(node => node.matches?.('a[href], area[href]'));
-  if (typeof link?.href !== 'string' || link.hasAttribute('download')) return;
-  if (isWeb(link.href)) return keepInTab(link);
+  if (typeof link?.href !== 'string') return;
+  if (link.hasAttribute('download')) return keepDataLink(link);
+  if (isWeb(link.href)) return keepInTab(link, event);
   // The browser drops a click on a file: link without an event.
   if (!/^(javascript|about):/.test(link.href)) addTimer('timeout', () => event.defaultPrevented || (journey.refused = link.href), 0, []);
 }, true);
-listen(window, 'submit', event => { stir(); keepInTab(event.target); }, true);
+listen(window, 'submit', event => { stir(); keepInTab(event.target, event); }, true);
 wrap(HTMLFormElement.prototype, 'submit', (submit, self) => { stir(); keepInTab(self); submit.call(self); });
 wrap(HTMLElement.prototype, 'click', (click, self) => {
-  if (!self.isConnected && self.localName === 'a' && isWeb(self.href)) keepInTab(self);
+  if (!self.isConnected && self.localName === 'a') {
+    if (self.hasAttribute('download')) keepDataLink(self); else if (isWeb(self.href)) keepInTab(self);
+  }
   click.call(self);
 });
 
@@ -107,6 +118,10 @@ function goBy(steps, go) {
 const realGo = History.prototype.go;
 Object.assign(History.prototype, {
   go: steps => goBy(steps | 0, realGo), back: () => goBy(-1, realGo), forward: () => goBy(1, realGo),
+});
+
+Object.defineProperty(History.prototype, 'length', {
+  get: () => (window.navigation?.entries().filter(entry => entry.sameDocument).length || 1) + Boolean(document.referrer),
 });
 
 // Added just ahead of the page's own listener, since one that is there for no reason slows every navigation.

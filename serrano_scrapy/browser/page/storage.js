@@ -3,7 +3,7 @@
 
 const realStorage = Object.fromEntries(['localStorage', 'sessionStorage'].map(
   name => [name, Object.getOwnPropertyDescriptor(window, name).get.bind(window)]));
-const realOpen = IDBFactory.prototype.open;
+const {open: realOpen, deleteDatabase: realDelete} = IDBFactory.prototype;
 const realTransaction = IDBDatabase.prototype.transaction;
 const stored = {used: false, born: null, bornDatabases: new Map(), databases: null, connections: [], told: ''};
 
@@ -19,12 +19,15 @@ function readWebStorage() {
 
 // What the document found, before its first write, is what a replay must start from.
 function useStorage() {
+  if (journey.retired) throw new DOMException('The document is gone.', 'SecurityError');
   if (stored.used) return;
   stored.used = true;
   stored.born = readWebStorage();
   tell({origin});
 }
+const realCaches = window.caches, realFiles = navigator.storage?.getDirectory.bind(navigator.storage);
 for (const name of ['localStorage', 'sessionStorage', 'caches']) wrapAccessor(window, name, 'get', useStorage);
+wrap(window.StorageManager?.prototype, 'getDirectory', (open, self) => (useStorage(), open.call(self)));
 
 const finished = request => new real.Promise((resolve, reject) => {
   request.onsuccess = request.oncomplete = () => resolve(request.result);
@@ -145,7 +148,10 @@ async function writeStorage({local = [], session = [], databases = []}) {
     entries.forEach(([key, value]) => storage.setItem(key, value));
   }
   stored.connections.forEach(connection => connection.close());
-  for (const {name} of await indexedDB.databases()) await finished(indexedDB.deleteDatabase(name));
+  for (const {name} of await indexedDB.databases()) await finished(realDelete.call(indexedDB, name));
   for (const database of databases) await writeDatabase(database);
-  for (const name of await window.caches?.keys() ?? []) await caches.delete(name);
+  // These two are not carried from page to page, but no branch may see another's.
+  for (const name of await realCaches?.keys() ?? []) await realCaches.delete(name);
+  const files = await realFiles?.().catch(() => null);
+  for await (const name of files?.keys() ?? []) await files.removeEntry(name, {recursive: true});
 }

@@ -145,6 +145,18 @@ holdCalls(window.SubtleCrypto?.prototype, ['digest', 'encrypt', 'decrypt', 'sign
   'exportKey', 'generateKey', 'deriveKey', 'deriveBits']);
 holdCalls(window.CacheStorage?.prototype, ['open', 'match', 'has', 'keys', 'delete']);
 holdCalls(window.Cache?.prototype, ['match', 'matchAll', 'add', 'addAll', 'put', 'keys', 'delete']);
+holdCalls(window.StorageManager?.prototype, ['getDirectory', 'estimate', 'persisted']);
+holdCalls(window.FileSystemDirectoryHandle?.prototype, ['getFileHandle', 'getDirectoryHandle', 'removeEntry']);
+holdCalls(window.FileSystemFileHandle?.prototype, ['getFile', 'createWritable']);
+holdCalls(window.FileSystemWritableFileStream?.prototype, ['write']);
+holdCalls(window.CookieStore?.prototype, ['get', 'getAll', 'set', 'delete']);
+for (const name of ['keys', 'values', 'entries']) {
+  wrap(window.FileSystemDirectoryHandle?.prototype, name, (list, self) => {
+    const files = list.call(self);
+    holdCalls(files, ['next']);
+    return files;
+  });
+}
 for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
   wrap(FileReader.prototype, name, (read, self, args) => {
     read.apply(self, args);
@@ -154,7 +166,7 @@ for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsB
 wrap(window.LockManager?.prototype, 'request', (request, self, args) => hold(request.apply(self, args), BURST_GAP_MS));
 wrap(Document.prototype, 'startViewTransition', (start, self, args) => {
   const transition = start.apply(self, args);
-  hold(transition.updateCallbackDone, STREAM_PATIENCE_MS).catch(() => {});
+  hold(transition.ready, STREAM_PATIENCE_MS).catch(() => {}).then(() => mutated = work.frameWanted = true);
   return transition;
 });
 

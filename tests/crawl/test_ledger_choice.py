@@ -3,8 +3,8 @@ import sys
 import pytest
 from scrapy.settings import Settings
 
+from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.errors import SetupError
-from serrano_scrapy.jobs.choose import ledger_for
 
 # Never connected to: choosing a ledger does not open it.
 REDIS = {"BODED_REDIS_URL": "redis://:hunter2@127.0.0.1", "BODED_JOB": "job"}
@@ -44,5 +44,5 @@ def test_bad_settings_are_named(settings, message):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "redis", None)
-    with pytest.raises(SetupError, match=r"serrano_scrapy\[redis\]"):
+    with pytest.raises(SetupError, match=r"redis extra"):
         ledger_for(Settings(REDIS))

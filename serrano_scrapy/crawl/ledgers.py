@@ -1,23 +1,20 @@
 """Picks the ledger that the settings ask for."""
 
-import math
 from importlib.util import find_spec
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from serrano_scrapy.config import seconds
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.jobs.ledger import Ledger
 from serrano_scrapy.jobs.sqlite import SqliteLedger
-
-DEFAULT_LEASE = 60
-_LEASE_RANGE = (1, 86400)
 
 
 def ledger_for(settings: BaseSettings) -> Ledger:
     """Checks the settings. Nothing is read, written or connected to until the ledger is opened."""
     directory, url, job = settings.get("JOBDIR"), settings.get("BODED_REDIS_URL"), settings.get("BODED_JOB")
-    lease = _lease(settings.get("BODED_LEASE", DEFAULT_LEASE))
+    lease = seconds(settings, "BODED_LEASE", 60, 1)
     job = "" if job is None else str(job)
     if not url:
         if job:
@@ -28,18 +25,7 @@ def ledger_for(settings: BaseSettings) -> Ledger:
     if directory:
         raise SetupError(f"JOBDIR is {str(directory)!r} and BODED_REDIS_URL is set too; a job is kept in one place")
     if find_spec("redis") is None:
-        raise SetupError("BODED_REDIS_URL needs the redis extra: pip install 'serrano_scrapy[redis]'")
+        raise SetupError("BODED_REDIS_URL needs the redis extra of this package: pip install redis")
     from serrano_scrapy.jobs.redis import RedisLedger
 
     return RedisLedger(str(url), job, lease)
-
-
-def _lease(value: object) -> float:
-    try:
-        seconds = float(str(value))
-    except ValueError:
-        seconds = math.nan
-    low, high = _LEASE_RANGE
-    if not low <= seconds <= high:
-        raise SetupError(f"BODED_LEASE is {value!r}; it must be a number of seconds from {low} to {high}")
-    return seconds
