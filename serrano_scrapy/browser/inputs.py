@@ -18,7 +18,9 @@ async def send_input(window: Window, document: Document, wanted: dict[str, Any])
         wheel = {"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": wanted["wheel"]}
         await window.session.send("Input.dispatchMouseEvent", wheel)
     elif "point" in wanted:
-        await _point(window, await document.in_window(wanted["point"]), wanted["clicks"], wanted["away"])
+        await _point(
+            window, await document.in_window(wanted["point"]), wanted["clicks"], wanted["move"], wanted["away"]
+        )
     elif text := wanted.get("text"):
         if len(text) > MAX_TYPED or "\n" in text:  # a typed line break would send a form
             await keyboard.insert_text(text[:-1])
@@ -35,12 +37,12 @@ async def send_input(window: Window, document: Document, wanted: dict[str, Any])
             await keyboard.type(key)
 
 
-async def _point(window: Window, point: list[float], clicks: int, away: bool) -> None:
+async def _point(window: Window, point: list[float], clicks: int, move: bool, away: bool) -> None:
     """`away`: the pointer first leaves the page, so that it is seen to enter."""
     x, y = point
     if away:
         await window.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
-    events: list[dict[str, Any]] = [{"type": "mouseMoved"}]
+    events: list[dict[str, Any]] = [{"type": "mouseMoved"}] if move else []
     for count in range(1, clicks + 1):
         press = {"button": "left", "clickCount": count}
         events += [{"type": "mousePressed", "buttons": 1, **press}, {"type": "mouseReleased", **press}]

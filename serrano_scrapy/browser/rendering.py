@@ -104,7 +104,8 @@ class Rendering:
             if len(tab.windows) > 1:
                 await tab.supervise(tab.close_openers())
         else:
-            move = Move(recording.exchanges, self.trail, action)
+            loaded = steady.news.get("loaded") or steady.frames or any(e.purpose != "data" for e in recording.exchanges)
+            move = Move(recording.exchanges, self.trail, action and action | {"loadedNothing": not loaded})
         self.trail = tab.state = self._store.put_move(move)
         self._sent.counts.update(recording.counts)
         self._sent.replies.clear()

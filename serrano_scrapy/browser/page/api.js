@@ -39,6 +39,7 @@ const api = {
   async prepare(action, seed) {
     afterInput = null;
     if (action.type !== 'PASS' && seed !== null) beginTurn(seed);
+    turn.loadsNothing = action.replayed && action.loadedNothing;  // which saves a request
     try {
       lastTarget = action.target ? locate(action.target) : null;
       if (action.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
@@ -74,7 +75,7 @@ const api = {
     if (CAN_RUN && (stored.used || origins.includes(origin))) news.storage = await storageNews();
     if (repeatMark) news.repeat = repeatNews();
     if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);
-    return {...news, url: location.href, version, workers: work.workers};
+    return {...news, url: location.href, version, workers: work.workers, loaded: turn.loaded};
   },
 
   look: look => ({snapshot: snapshot(look), url: location.href, version}),

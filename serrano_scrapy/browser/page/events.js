@@ -2,6 +2,7 @@
 
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'];
 const HOVER_EVENTS = ['mouseover', 'mouseenter', 'pointerover', 'pointerenter'];
+const MOVE_EVENTS = [...HOVER_EVENTS, 'mousemove', 'pointermove'];
 const FOCUS_EVENTS = ['blur', 'focusout', 'focus', 'focusin'];
 const SET_DIRECTLY = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range', 'hidden'];
 const CONTROLS = 'a[href], button, input, select, textarea, label';
@@ -19,7 +20,7 @@ const isDisabled = element => element.matches(':disabled, [aria-disabled=true]')
 
 // The pointer stays where the last document, or another branch, left it. A page hears of it once it has been moved.
 let hasPointer = false;
-for (const type of [...HOVER_EVENTS, 'mousemove', 'pointermove']) {
+for (const type of MOVE_EVENTS) {
   listen(window, type, event => event.isTrusted && !hasPointer && event.stopImmediatePropagation(), true);
 }
 
@@ -123,8 +124,10 @@ function simulatePointer(element, clicks) {
 function point(element, clicks, {simulate}) {
   const reached = !simulate && reach(element);
   if (!reached) return simulatePointer(element, clicks);
-  const away = !hasPointer && element.matches(':hover') && HOVER_EVENTS.some(type =>
-    listenedAnywhere.has(type) || lineOf(element).some(node => node['on' + type]));
+  // A press brings the pointer there too, so a move that nothing listens for is left out.
+  const targets = [window, document, ...lineOf(element)];
+  const move = !clicks || MOVE_EVENTS.some(type => listenedAnywhere.has(type) || targets.some(node => node['on' + type]));
+  const away = move && !hasPointer && element.matches(':hover');
   hasPointer = true;
   // Hovering can move things. A press that lands elsewhere is swallowed, and the event is tried again.
   let pressed = !clicks || !CAN_RUN, missed = false;
@@ -146,7 +149,7 @@ function point(element, clicks, {simulate}) {
     reached.restore();
     return pressed;
   };
-  return {point: reached.point, clicks, away};
+  return {point: reached.point, clicks, move, away};
 }
 
 function focus(element) {

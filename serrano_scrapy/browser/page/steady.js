@@ -39,6 +39,7 @@ function beginTurn(seed) {
 
 function resumeTurn(horizon) {
   Object.assign(turn, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
+  turn.loaded = turn.loadsNothing = false;
   turn.ticked.clear();
   clock.frameMs = FRAME_MS;
   work.asked.clear();
@@ -114,16 +115,20 @@ wrap(Element.prototype, 'animate', (animate, self, args) => {
   return animate.apply(self, args);
 });
 
-// Ends CSS transitions and animations at once, and says whether a real frame is due.
+// CSS transitions and animations run in real time, so they are ended at once.
+function finishAnimations() {
+  for (const animation of document.getAnimations()) {
+    if (animation.playState !== 'running' || !(animation.effect?.getComputedTiming().endTime <= HORIZON_MS)) continue;
+    if (animation.playbackRate) animation.finish();
+    work.frameWanted = true;
+  }
+}
+
 function needsFrame() {
   if (mutated) {
     mutated = false;
     work.frameWanted ||= watchesLayout;
-    for (const animation of document.getAnimations()) {
-      if (animation.playState !== 'running' || !(animation.effect?.getComputedTiming().endTime <= HORIZON_MS)) continue;
-      if (animation.playbackRate) animation.finish();
-      work.frameWanted = true;
-    }
+    finishAnimations();
   }
   return work.frameWanted;
 }
@@ -159,7 +164,9 @@ async function runUntilSteady() {
       turn.activeAt = clock.elapsed;
     } else if (!looked) {
       // Loads and layout are looked at after new work and at the end, not at each tick of a recurring timer.
-      if (await awaitLoads() || announceImages()) continue;
+      const loading = !turn.loadsNothing && await awaitLoads();
+      turn.loaded ||= loading;
+      if (loading || announceImages()) continue;
       looked = !(needsFrame() && frames++ < MAX_FRAMES_IN_A_ROW);
       work.frameWanted = false;
       if (!looked) await nextFrame();

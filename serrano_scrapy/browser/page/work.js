@@ -166,7 +166,8 @@ for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsB
 wrap(window.LockManager?.prototype, 'request', (request, self, args) => hold(request.apply(self, args), BURST_GAP_MS));
 wrap(Document.prototype, 'startViewTransition', (start, self, args) => {
   const transition = start.apply(self, args);
-  hold(transition.ready, STREAM_PATIENCE_MS).catch(() => {}).then(() => mutated = work.frameWanted = true);
+  transition.ready.then(finishAnimations, () => {});
+  hold(transition.finished, WORKER_PATIENCE_MS).catch(() => {});
   return transition;
 });
 
