@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_dir
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 from scrapy.settings import Settings
@@ -62,6 +63,8 @@ class Launcher:
             "args": [*FLAGS, f"--blink-settings={BLINK_SETTINGS}{images}", *given.get("args", ())],
         }
         self._provider = provider = self._provider_class(replace(self._config, launch_options=options))
+        # Playwright's driver is a Node program, which starts faster from its compiled code.
+        os.environ.setdefault("NODE_COMPILE_CACHE", user_cache_dir("serrano_scrapy"))
         await provider.start()
         if isinstance(provider, PlaywrightBrowserProvider) and not {"executable_path", "channel"} & given.keys():
             assert provider.browser_type

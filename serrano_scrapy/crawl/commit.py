@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.conf import build_component_list
 from twisted.python.failure import Failure
 
 from serrano_scrapy.crawl.request import BRANCH, BranchRequest
@@ -27,9 +29,7 @@ class CommitMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._spider: Any = crawler.spider
         self._passing: dict[Response, _Passing] = {}
-        crawler.signals.connect(self._scraped, signals.item_scraped)
-        crawler.signals.connect(self._dropped, signals.item_dropped)
-        crawler.signals.connect(self._failed, signals.item_error)
+        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -42,9 +42,10 @@ class CommitMiddleware:
                 yield each
             return
         passing = self._passing[response] = _Passing(branch)
+        follows = self._follows_items
         try:
             async for each in result:
-                passing.items += each is not None and not isinstance(each, Request)
+                passing.items += follows and each is not None and not isinstance(each, Request)
                 yield each
         except Exception as error:
             branch.error = branch.error or error
@@ -53,6 +54,18 @@ class CommitMiddleware:
             await passing.none_left.wait()
         del self._passing[response]
         await self._spider.end(branch)
+
+    @cached_property
+    def _follows_items(self) -> bool:
+        """It costs time for each item, and is needless if items can neither fail nor have to be kept."""
+        settings, spider = self._crawler.settings, self._spider
+        pipelines = build_component_list(settings.get_component_priority_dict_with_base("ITEM_PIPELINES"))
+        if len(pipelines) < 2 and not (spider.ledger.durable or spider.makes_queries or settings["BODED_TRACE"]):
+            return False
+        self._crawler.signals.connect(self._scraped, signals.item_scraped)
+        self._crawler.signals.connect(self._dropped, signals.item_dropped)
+        self._crawler.signals.connect(self._failed, signals.item_error)
+        return True
 
     def _scraped(self, item: Any, response: Response) -> None:
         if branch := self._passed(response):

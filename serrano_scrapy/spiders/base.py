@@ -41,6 +41,7 @@ MAX_LISTED_FAILURES = 1000
 
 class JobSpider(Spider):
     columns: list[str] = []  # of the items, as far as they are known, for CSV
+    makes_queries = True  # its items may hold Serrano queries, which can fail in the pipeline
 
     def __init__(self, /, **arguments: Any) -> None:
         # An argument may be called `start` or `name`, so it is an attribute only where that hides nothing.

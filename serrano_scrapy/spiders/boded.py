@@ -44,6 +44,7 @@ class BodedSpider(JobSpider):
     async def load(self) -> dict[str, str]:
         self.program, wrappers = self.read()
         self.columns = self.program.columns
+        self.makes_queries = bool(wrappers or self.settings["BODED_BODEDLETS"])
         self.files = Files(self.crawler)
         self._name_secrets(self.program)
         for service in self.program.services.values():

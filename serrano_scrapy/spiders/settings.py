@@ -29,6 +29,10 @@ def configure(settings: BaseSettings) -> None:
     for middleware in FOR_REQUESTS_ONLY:
         settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", middleware, None)
     settings.set_in_component_priority_dict("EXTENSIONS", SpiderState, None)  # it would write a pickle into JOBDIR
+    if settings.getbool("LOG_INSTALL_ROOT_HANDLER"):
+        # Scrapy would make a debug record of each item, only for the handler to drop it.
+        levels = {"scrapy.core.scraper": settings["LOG_LEVEL"]} | settings.getdict("LOG_LEVELS")
+        replace_setting(settings, "LOG_LEVELS", levels)
     settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
     if folder := settings.get("BODED_TRACE"):
         try:
