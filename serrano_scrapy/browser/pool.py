@@ -17,8 +17,7 @@ from serrano_scrapy.browser.scripts import init_script
 from serrano_scrapy.browser.tab import POPUP_DOCUMENTS, Tab
 from serrano_scrapy.errors import SetupError, Stopped
 
-LOADS_PER_TAB = 60
-TABS_PER_BROWSER = 500
+TABS_PER_BROWSER = 200
 CLOSE_PATIENCE = 3.0
 
 
@@ -178,7 +177,7 @@ class Pool:
         self._returned.set()
         self._headroom.note_free_tab()
         tab.requests.detach()
-        if tab.lost.done() or tab.loads >= LOADS_PER_TAB or tab not in self._browsers[-1].tabs:
+        if tab.lost.done() or tab.is_worn or tab not in self._browsers[-1].tabs:
             self._retire(tab)
         else:
             self._idle.append(tab)

@@ -43,6 +43,7 @@ class Rendering:
     def __init__(self, browsing: Browsing, network: Network, store: Store, sent: Sent) -> None:
         self.trail: str | None = None
         self.tab: Tab | None = None
+        self._is_inherited = True  # no move has been made yet, so any tab is the parent's
         self._browsing, self._network, self._store, self._sent = browsing, network, store, sent
 
     def release(self) -> None:
@@ -101,6 +102,7 @@ class Rendering:
             move = Move(
                 recording.exchanges, visitor=self._store.put_visitor(Visitor(cookies, storage)), referer=referer
             )
+            tab.count_document()
             if len(tab.windows) > 1:
                 await tab.supervise(tab.close_openers())
         else:
@@ -112,6 +114,9 @@ class Rendering:
         return Moved(steady, recording)
 
     async def _restored(self) -> "Tab":
+        if self.tab and self.tab.is_worn and self._is_inherited:
+            self.release()  # else a long listing would keep one tab for ever
+        self._is_inherited = False
         if self.tab and (not self.trail or self.tab.state == self.trail):
             return self.tab
         moves = await self._store.moves(self.trail)
@@ -136,6 +141,7 @@ class Rendering:
             except PageError as error:
                 raise PageError(f"in a replay: {error}") from None
         else:
+            tab.count_document()
             document, visitor = await self._store.reply(move.exchanges[0]), await self._store.visitor(move.visitor)
             await tab.supervise(tab.load(document, move.referer, visitor, None), replay)
 

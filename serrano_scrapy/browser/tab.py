@@ -26,6 +26,8 @@ from serrano_scrapy.replay.trail import Action, Visitor
 T = TypeVar("T")
 
 CLICK_TRIES = 3
+DOCUMENTS_BETWEEN_COLLECTIONS = 20
+DOCUMENTS_PER_TAB = 120
 MAX_FRAME_ROUNDS = 20  # frames that keep each other busy for longer are endless work
 NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page announced to show up
 POPUP_DOCUMENTS = 4  # a pop-up is replayed from its opener, which it may talk to, for this many documents
@@ -52,7 +54,8 @@ class Tab:
         self.requests = Interception(self.cookies, options.images)
         self.state: str | None = None  # the trail that the tab stands at the end of
         self.storage: dict[str, Any] = {}  # of each origin that has any
-        self.loads = 0
+        self.documents = 0
+        self._is_fresh = True
         self.tripped_over = ""  # the URL of an error reply at which the page's code threw
         self.popup_documents = 0
         self.lost: asyncio.Future[Exception] = asyncio.Future()
@@ -112,6 +115,17 @@ class Tab:
             task.cancel()
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
 
+    @property
+    def is_worn(self) -> bool:
+        return self.documents >= DOCUMENTS_PER_TAB
+
+    def count_document(self) -> None:
+        """Left to itself, a renderer keeps a hundred dead documents before it collects them."""
+        self.documents += 1
+        if self.documents % DOCUMENTS_BETWEEN_COLLECTIONS == 0:
+            self._collecting = asyncio.ensure_future(self.window.session.send("HeapProfiler.collectGarbage"))
+            self._collecting.add_done_callback(lambda done: done.cancelled() or done.exception())
+
     async def cookies(self) -> Cookies:
         found = await self._browser.send("Storage.getCookies", {"browserContextId": self.context_id})
         return [{key: cookie[key] for key in COOKIE_FIELDS if key in cookie} for cookie in found["cookies"]]
@@ -124,11 +138,11 @@ class Tab:
         traffic = self.requests.traffic
         assert traffic
         self.requests.detach()
-        if self.loads or visitor.cookies or visitor.storage:
+        if not self._is_fresh or visitor.cookies or visitor.storage:
             await self._reset(visitor, traffic)
         if "#" in document.url and without_fragment(document.url) == without_fragment(self._url):
             await self._navigate("about:blank")  # else the document would only scroll
-        self.loads += 1
+        self._is_fresh = False
         self.requests.traffic, traffic.document = traffic, document
         await self._navigate(document.url, referer)
         return await self._settle(Steady(), look)

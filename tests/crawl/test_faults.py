@@ -179,3 +179,15 @@ def test_a_remote_browser(project, site, tmp_path):
     finally:
         kill([*descendants(browser), browser])
         browser.wait()
+
+
+def test_tabs_and_browsers_are_retired(project, site):
+    with (project.root / "own/settings.py").open("a") as settings:
+        settings.write(
+            "from serrano_scrapy.browser import pool, tab\ntab.DOCUMENTS_PER_TAB = pool.TABS_PER_BROWSER = 4\n"
+        )
+    archive = Archive(2, 16)
+    served = site(archive)
+    result = project.run(served.url + "/scripted", STEPS).expect(archive.items)
+    assert "'boded/browser/launches': 1," not in result.output
+    assert pages_served(served) == archive.page_count

@@ -247,3 +247,15 @@ def test_a_routed_unit_acts_after_a_script_redirect_and_a_cached_retry(project, 
         result = own_spider(project, start, parse, settings={"HTTPCACHE_ENABLED": True})
         result.expect([*saved("w"), {"in": saved("w")}])
     assert served.hits("/data") == 2
+
+
+def test_a_spiders_own_requests_are_routed_by_a_document_at_a_url(project, site):
+    served = site({"/": CARDS, "/doc": as_json([routed(TITLE)])})
+    start, parse = f"yield scrapy.Request('{served.url}')", "yield from apply_wrappers(response)"
+    own_spider(project, start, parse, settings={"SERRANO_DOCUMENT_URL": served.url + "/doc"}).expect(
+        [{"title": "Shop"}]
+    )
+    assert (
+        own_spider(project, start, parse, settings={"SERRANO_DOCUMENT_URL": served.url + "/gone"}).says("404").status
+        == 1
+    )
