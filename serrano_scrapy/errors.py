@@ -14,7 +14,8 @@ class SourceError(Exception):
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
-        return f"{place}: {self.cause}" if place else self.cause
+        text = f"{place}: {self.cause}" if place else self.cause
+        return text.encode(errors="backslashreplace").decode()  # JSON may hold half a surrogate pair
 
 
 class ScriptError(SourceError):

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
@@ -19,6 +19,9 @@ from serrano_scrapy.errors import SetupError, Stopped
 
 TABS_PER_BROWSER = 200
 CLOSE_PATIENCE = 3.0
+ANSWER_PATIENCE = 30.0
+
+T = TypeVar("T")
 
 
 class Chromium:
@@ -32,16 +35,29 @@ class Chromium:
         self._options = options
         self._frames: dict[str, tuple[Tab, bool]] = {}  # by id: the tab, and whether the frame is a window
         self._browser: Browser | None = None
+        self._ended: asyncio.Future[None] = asyncio.Future()
         self.started = asyncio.ensure_future(self._start())
 
     async def _start(self) -> None:
         self._browser = await self._launcher.launch()
         self._browser.on("disconnected", lambda _: self._died())
-        self._session = await self._browser.new_browser_cdp_session()
+        self._session = await self._while_alive(self._browser.new_browser_cdp_session())
         self._session.on("Fetch.requestPaused", self._paused)
-        await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
+        await self._while_alive(self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]}))
+
+    async def _while_alive(self, call: Coroutine[Any, Any, T]) -> T:
+        """Playwright never answers some calls that were under way when the browser died."""
+        task = asyncio.ensure_future(call)
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        ends: set[asyncio.Future[Any]] = {task, self._ended}
+        await asyncio.wait(ends, timeout=ANSWER_PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+        if task.cancel():
+            raise PlaywrightError("the browser did not answer")
+        return task.result()
 
     def lose(self, error: Exception) -> None:
+        if not self._ended.done():
+            self._ended.set_result(None)
         for tab in self.tabs:
             tab.lose(error)
 
@@ -53,8 +69,8 @@ class Chromium:
         """A browser that is frozen, or whose Playwright driver was killed, does not say so."""
         try:
             await asyncio.shield(self.started)
-            await asyncio.wait_for(self._session.send("Browser.getVersion"), self._options.timeout)
-        except (PlaywrightError, TimeoutError):
+            await self._while_alive(self._session.send("Browser.getVersion"))
+        except PlaywrightError:
             self._died()
 
     async def open_tab(self) -> Tab:
@@ -63,16 +79,15 @@ class Chromium:
         assert self._browser
         fixed: dict[str, Any] = {"service_workers": "block", "accept_downloads": False, "bypass_csp": True}
         try:
-            context = await self._browser.new_context(**self._options.context | fixed)
+            context = await self._while_alive(self._browser.new_context(**self._options.context | fixed))
         except TypeError as error:
             raise SetupError(f"PLAYWRIGHT_CONTEXTS: {error}") from None
         tab = Tab(context, self._session, self._options)
         self.tabs.add(tab)
         try:
-            await context.add_init_script(
-                init_script(self._options.horizon, self._options.images, self._options.paints)
-            )
-            await tab.open()
+            script = init_script(self._options.horizon, self._options.images, self._options.paints)
+            await self._while_alive(context.add_init_script(script))
+            await self._while_alive(tab.open())
         except PlaywrightError:
             await self.close_tab(tab)
             raise
