@@ -121,8 +121,16 @@ function simulatePointer(element, clicks) {
   return {};
 }
 
-function point(element, clicks, {simulate}) {
-  const reached = !simulate && reach(element);
+async function point(element, clicks, {simulate}) {
+  let reached = !simulate && reach(element);
+  if (reached && work.frameWanted) {
+    // The page answers the scrolling first, or it might draw the element anew between press and release.
+    reached.restore();
+    await nextFrame();
+    work.frameWanted = false;
+    if (!element.isConnected) return void (afterInput = () => false);
+    reached = reach(element);
+  }
   if (!reached) return simulatePointer(element, clicks);
   // A press brings the pointer there too, so a move that nothing listens for is left out.
   const targets = [window, document, ...lineOf(element)];
