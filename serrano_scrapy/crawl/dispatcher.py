@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from operator import countOf
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -39,7 +39,6 @@ class Dispatcher:
         self._host_limit = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._slots = settings.getdict("DOWNLOAD_SLOTS")
         self._depth_limit = settings.getint("DEPTH_LIMIT")
-        self._hosts: Counter[str] = Counter()
         self._waiting: list[tuple[Entry, Branch, str]] = []  # taken from the ledger, for a host that is busy
         self._changed = asyncio.Event()
         self._counted = 0.0
@@ -68,7 +67,6 @@ class Dispatcher:
 
     async def finish(self, done: BranchRequest) -> None:
         """Commits the branch with its items and children. Its tab goes on to the last child that can use it."""
-        heir = None
         try:
             forks = self._within_depth(done)
             failures = [text for text, _ in done.harvest.failures]
@@ -89,9 +87,7 @@ class Dispatcher:
 
     def leave(self, done: BranchRequest) -> None:
         done.replica.rendering.release()
-        if (host := self.running.pop(done.entry.id, None)) is not None:
-            self._hosts[host] -= 1
-            self._hosts += Counter()  # drops the hosts at zero
+        self.running.pop(done.entry.id, None)
         self._changed.set()
 
     async def _commit(self, entry: Entry, outcome: Outcome) -> bool:
@@ -139,14 +135,13 @@ class Dispatcher:
         # Scrapy's slots bound plain downloads. A tab is at work outside them, so tabs are bounded here.
         limit = self._slots.get(host, {}).get("concurrency", self._host_limit)
         bounded = self._browsing.started or self._job.ledger.shared
-        if len(self.running) >= self._limit or (bounded and self._hosts[host] >= limit):
+        if len(self.running) >= self._limit or (bounded and countOf(self.running.values(), host) >= limit):
             self._waiting.append((entry, branch, host))
         else:
             await self._start(entry, branch, host)
 
     async def _start(self, entry: Entry, branch: Branch, host: str, tab: "Tab | None" = None) -> None:
         self.running[entry.id] = host
-        self._hosts[host] += 1
         begun = self._begin(entry, branch)
         begun.replica.rendering.tab = tab
         await self._send(begun)
