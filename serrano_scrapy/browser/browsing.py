@@ -22,6 +22,7 @@ class Browsing:
     secrets: Secrets
     count: Callable[[str], None]
     assets: Assets = field(default_factory=Assets)
+    discerning: set[str] = field(default_factory=set)  # origins whose pages have told a shortcut from the real thing
     started: "Pool | None" = None
     stopped: bool = False
 

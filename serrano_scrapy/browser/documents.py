@@ -76,8 +76,14 @@ class Window(Document):
         session = await page.context.new_cdp_session(page)
         return cls(page, session, (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
 
-    async def _evaluate(self, expression: str) -> Any:
-        parameters = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+    async def replay(self, moves: list[dict[str, Any]]) -> bool:
+        """See page/shortcut.js. The page may do what it could after a person's click."""
+        with suppress(PlaywrightError, PageError):
+            return bool(await self._evaluate(_expression("replay", (moves,)), userGesture=True))
+        return False
+
+    async def _evaluate(self, expression: str, **options: bool) -> Any:
+        parameters = {"expression": expression, "awaitPromise": True, "returnByValue": True, **options}
         answer = await self.session.send("Runtime.evaluate", parameters)
         if thrown := answer.get("exceptionDetails"):
             cause = thrown.get("exception", {}).get("description", thrown["text"])

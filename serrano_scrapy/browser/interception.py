@@ -37,7 +37,8 @@ DROPPED_HEADERS = {
     "alt-svc",
     "link",
 }
-DYNAMIC_IMPORT = re.compile(rb"import\s*\(")
+# What the page script has to know of the page's code. React names isTrusted only to copy it to its own events.
+CODE_TRAITS = {"imports": re.compile(rb"import\s*\("), "checks-trust": re.compile(rb"isTrusted(?!\s*:\s*0)")}
 TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")
 EVENT_STREAM = "text/event-stream"
 
@@ -120,7 +121,7 @@ class Interception:
             return REFUSE
         if streams and reply.media_type == EVENT_STREAM:
             return _stream(ask, traffic)
-        if ask.purpose is Purpose.CODE and (notes := _import_notes(reply)):
+        if ask.purpose in (Purpose.CODE, Purpose.DATA) and (notes := _code_notes(reply)):
             reply = replace(reply, headers=[*reply.headers, *notes, TIMING_FOR_ALL])
         if ask.purpose is Purpose.DATA and traffic.is_same_answer(ask, reply):
             # Pragma is one of the few headers that a page may read from any origin.
@@ -148,23 +149,32 @@ def _as_document(reply: Reply, traffic: Traffic) -> Reply:
     kind = kind_of(reply)
     if kind is Kind.DOWNLOAD:
         return replace(reply, status=204, headers=[], body=b"")
-    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_import_notes(reply), TIMING_FOR_ALL]
+    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
     if kind is Kind.HTML:
         headers.append(("Content-Type", content_type(reply, traffic.network)))
     kept = [pair for pair in reply.headers if kind is not Kind.HTML or pair[0].lower() != "content-type"]
     return replace(reply, headers=kept + headers)
 
 
-def _import_notes(code: Reply) -> list[tuple[str, str]]:
-    """Tells page/loads.js to look out for modules, which costs a request."""
-    return [("Server-Timing", "serrano-imports")] if DYNAMIC_IMPORT.search(code.body) else []
+def _code_notes(code: Reply) -> list[tuple[str, str]]:
+    """For page/loads.js. As headers, they stay with a script in the browser's cache."""
+    traits = (name for name, pattern in CODE_TRAITS.items() if pattern.search(code.body))
+    return [("Server-Timing", f"serrano-code;desc={trait}") for trait in traits]
+
+
+def passed_headers(reply: Reply) -> list[tuple[str, str]]:
+    return [pair for pair in reply.headers if pair[0].lower() not in DROPPED_HEADERS]
+
+
+def status_text(reply: Reply) -> str:
+    return "OK" if reply.status == 200 else str(reply.status)
 
 
 def _fulfil(reply: Reply) -> Command:
-    lines = (f"{name}: {value}" for name, value in reply.headers if name.lower() not in DROPPED_HEADERS)
+    lines = (f"{name}: {value}" for name, value in passed_headers(reply))
     return "Fetch.fulfillRequest", {
         "responseCode": reply.status,
-        "responsePhrase": "OK" if reply.status == 200 else str(reply.status),
+        "responsePhrase": status_text(reply),
         "binaryResponseHeaders": b64encode("\0".join(lines).encode("latin-1", "replace")).decode(),
         "body": b64encode(reply.body).decode(),
     }

@@ -1,4 +1,4 @@
-"""A replica's side in the browser: makes moves on a tab, writes them into the trail, and replays a trail."""
+"""A replica's side in the browser: makes moves on a tab, and writes them into the trail."""
 
 from base64 import b64decode
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from serrano_scrapy.browser.browsing import Browsing
 from serrano_scrapy.browser.lost import BrowserLost
-from serrano_scrapy.browser.traffic import HttpStatusError, Recording, Replay, Sent
+from serrano_scrapy.browser.replayer import Replayer
+from serrano_scrapy.browser.traffic import HttpStatusError, Recording, Sent
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.documents import Download
@@ -107,7 +108,8 @@ class Rendering:
                 await tab.supervise(tab.close_openers())
         else:
             loaded = steady.news.get("loaded") or steady.frames or any(e.purpose != "data" for e in recording.exchanges)
-            move = Move(recording.exchanges, self.trail, action and action | {"loadedNothing": not loaded})
+            notes = {"loadedNothing": not loaded, "take": steady.news.get("take")}
+            move = Move(recording.exchanges, self.trail, action and action | notes)
         self.trail = tab.state = self._store.put_move(move)
         self._sent.counts.update(recording.counts)
         self._sent.replies.clear()
@@ -122,28 +124,9 @@ class Rendering:
         moves = await self._store.moves(self.trail)
         keys = [key for key, _ in moves]
         self.tab = tab = self.tab or await self._browsing.pool.take(keys)
-        to_replay = moves[keys.index(tab.state) + 1 :] if tab.state in keys else moves
-        if to_replay:
-            self._browsing.count("replays")
-        for key, move in to_replay:
-            tab.state = None
-            await self._replay(tab, move)
-            tab.state = key
+        if tab.state != self.trail and moves:
+            await Replayer(tab, self._browsing, self._network, self._store).catch_up(moves)
         return tab
-
-    async def _replay(self, tab: "Tab", move: Move) -> None:
-        replay = Replay(self._network, self._browsing.assets, self._store, move)
-        if move.action:
-            try:
-                await tab.supervise(tab.perform(move.action | {"replayed": True}, None), replay)
-            except BrowserLost:
-                raise
-            except PageError as error:
-                raise PageError(f"in a replay: {error}") from None
-        else:
-            tab.count_document()
-            document, visitor = await self._store.reply(move.exchanges[0]), await self._store.visitor(move.visitor)
-            await tab.supervise(tab.load(document, move.referer, visitor, None), replay)
 
 
 def lineage_after(lineage: str, action: Action) -> str:

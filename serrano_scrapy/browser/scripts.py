@@ -8,7 +8,8 @@ API_NAME = "__serrano"
 BARRIER_PATH = "/.serrano-barrier"
 NEWS_MARK = "serrano:"
 SAME_ANSWER = "same-answer"
-PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady", "locate", "events", "api")
+PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady", "locate", "scroll", "pointer",
+         "events", "shortcut", "api")  # fmt: skip
 
 
 @cache

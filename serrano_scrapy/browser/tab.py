@@ -21,7 +21,7 @@ from serrano_scrapy.browser.traffic import Traffic
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.http import Cookies, Purpose, Reply, origin_of, require_web, without_fragment
-from serrano_scrapy.replay.trail import Action, Visitor
+from serrano_scrapy.replay.trail import Action, Visitor, seed_of
 
 T = TypeVar("T")
 
@@ -154,7 +154,7 @@ class Tab:
         if len(self.window.page.frames) > 1:
             others = [each for each in (self.window, *self._frames()) if each.frame is not document.frame]
             await asyncio.gather(*(each.call("join", action) for each in others), return_exceptions=True)
-        seed: str | None = json.dumps([action["type"], (action.get("target") or {}).get("path")])
+        seed: str | None = seed_of(action)
         for tries_left in range(CLICK_TRIES, -1, -1):
             with suppress(DocumentGone):
                 wanted = await document.call("prepare", action | {"simulate": not tries_left}, seed) or {}
@@ -185,7 +185,7 @@ class Tab:
                 return steady
         while True:
             plain = not steady.frames and len(self.window.page.frames) == 1
-            steady.news = news = await self._settle_one(self.window, steady, look if plain else None)
+            steady.news = news = await self._settle_one(self.window, steady, look if plain else None, bool(acted_on))
             if news.get("missed"):
                 return steady
             frames = await asyncio.gather(*(self._settle_frame(frame, steady) for frame in self._frames()))
@@ -212,13 +212,15 @@ class Tab:
                 return await self._settle_one(frame, steady)
         return {}
 
-    async def _settle_one(self, document: Document, steady: Steady, look: Any = None) -> dict[str, Any]:
+    async def _settle_one(
+        self, document: Document, steady: Steady, look: Any = None, take: bool = False
+    ) -> dict[str, Any]:
         """Follows one window or frame through its navigations until it is steady."""
         requests, windows, stay, left_at = self.requests, 0, False, None
         while not (document.frame.is_detached() or document.frame.page.is_closed()):
             requests.window_answered.clear()
             try:
-                request = {"origins": list(self.storage), "stay": stay, "look": look}
+                request = {"origins": list(self.storage), "stay": stay, "look": look, "take": take}
                 news: dict[str, Any] = await document.call("settle", request) or {"url": document.frame.url}
             except DocumentGone:
                 continue

@@ -22,6 +22,11 @@ Happening: TypeAlias = tuple[str, Element | None, Any]  # an event on a snapshot
 CACHE_BYTES = 8 << 20
 
 
+def seed_of(action: Action) -> str:
+    """Of the page's random numbers from this action on."""
+    return json.dumps([action["type"], (action.get("target") or {}).get("path")])
+
+
 @dataclass
 class Visitor:
     """What a browser carries from page to page."""

@@ -45,7 +45,9 @@ const api = {
       if (action.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
       repeatMark = action.repeats && !action.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
         like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
-      return await EVENTS[action.type](lastTarget, action) ?? {};
+      const wanted = await EVENTS[action.type](lastTarget, action) ?? {};
+      turn.hadInput = ['point', 'text', 'key'].some(input => input in wanted);
+      return wanted;
     } catch (error) {
       if (error instanceof Refusal || error instanceof DOMException) return {refusal: error.message};
       throw error;
@@ -57,7 +59,7 @@ const api = {
     if (type === 'PASS') letTimePass(value); else beginTurn('');
   },
 
-  async settle({origins, stay, look}) {
+  async settle({origins, stay, look, take}) {
     const ended = afterInput?.();
     afterInput = null;
     if (ended === false) return {missed: true};
@@ -74,9 +76,13 @@ const api = {
     turn.active = window.length > 0 || journey.isOpener;  // another document may yet send this one away
     if (CAN_RUN && (stored.used || origins.includes(origin))) news.storage = await storageNews();
     if (repeatMark) news.repeat = repeatNews();
-    if (look && !(look.lazily && news.repeat?.again) && look.known !== version) news.snapshot = snapshot(look);
+    const skipped = Boolean(look?.lazily && news.repeat?.again);
+    if (look && !skipped && look.known !== version) news.snapshot = snapshot(look);
+    if (take && CAN_RUN) news.take = takeOfTurn(!skipped);
     return {...news, url: location.href, version, workers: work.workers, loaded: turn.loaded};
   },
+
+  replay: replayInPage,
 
   look: look => ({snapshot: snapshot(look), url: location.href, version}),
 

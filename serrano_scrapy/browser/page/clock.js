@@ -9,6 +9,8 @@ const real = {
   post: MessagePort.prototype.postMessage,
   then: Promise.prototype.then,
   fetch: window.fetch.bind(window),
+  openXhr: XMLHttpRequest.prototype.open,
+  sendXhr: XMLHttpRequest.prototype.send,
   Date, Promise, MutationObserver, IntersectionObserver,
 };
 const listen = (target, type, listener, options) => real.listen.call(target, type, listener, options);
@@ -50,9 +52,12 @@ let runningTimer = null;  // stays set through the promise callbacks that follow
 let lastTimerRun = 0;
 let randomState = 0;
 
-function reseed(text) {
-  for (let i = 0; i < text.length; i++) randomState = Math.imul(randomState ^ text.charCodeAt(i), 16777619);
+function hashText(hash, text) {  // FNV-1a
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 16777619);
+  return hash;
 }
+
+const reseed = text => randomState = hashText(randomState, text);
 
 function random32() {  // SplitMix32
   start();

@@ -7,11 +7,11 @@ const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
 const scriptUrls = [];  // of those that have come, from the network or a cache, since the last look
-let imports = false;  // some code of the page's can load modules
+const codeTraits = new Set();  // what interception.py has seen in the page's code
 
 function noteResources(entries) {
   for (const entry of entries) {
-    imports ||= entry.serverTiming.some(timing => timing.name === 'serrano-imports');
+    for (const {name, description} of entry.serverTiming) if (name === 'serrano-code') codeTraits.add(description);
     if (entry.initiatorType === 'script') scriptUrls.push(entry.name);
   }
 }
@@ -62,7 +62,7 @@ function compiled(url) {
 // Whether there was anything to wait for.
 async function awaitLoads() {
   noteResources(resources.takeRecords());
-  const tags = unloadedTags();
+  const tags = unloadedTags(), imports = codeTraits.has('imports');
   if (!tags.length && !imports) return false;
   await real.Promise.all(tags.filter(tag => tag.localName === 'iframe').map(loadOf));  // their requests join no queue
   const urls = await loadsEnded();

@@ -20,6 +20,7 @@ const nextTask = () => new real.Promise(resolve => {
 });
 // An observer of our own is told in the same task as the page's, after the frame's scroll and resize events.
 const nextFrame = () => new real.Promise(resolve => {
+  turn.usedLayout = true;
   const observer = new real.IntersectionObserver(() => { observer.disconnect(); resolve(); });
   real.observe.call(observer, document.documentElement);
   real.setTimeout(resolve, window === top ? 3000 : 250);  // a frame that is out of view is not drawn
@@ -39,7 +40,7 @@ function beginTurn(seed) {
 
 function resumeTurn(horizon) {
   Object.assign(turn, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
-  turn.loaded = turn.loadsNothing = false;
+  Object.assign(turn, {loaded: false, loadsNothing: false, usedLayout: false, hadInput: false, press: null});
   turn.ticked.clear();
   clock.frameMs = FRAME_MS;
   work.asked.clear();
@@ -104,8 +105,11 @@ function watchMutations(root) {
   });
   mutations.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
 }
+
+const shadowRoots = new Set();
 wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
   const root = attach.apply(self, args);
+  shadowRoots.add(root);
   watchMutations(root);
   return root;
 });
@@ -125,6 +129,7 @@ function finishAnimations() {
 }
 
 function needsFrame() {
+  if (playback && !playback.take.layout) return false;
   if (mutated) {
     mutated = false;
     work.frameWanted ||= watchesLayout;
@@ -159,7 +164,7 @@ async function runUntilSteady() {
       looked &&= timer.chain.ticks > 1;
       await tick(timer);
     } else if (work.open || !hasLoaded()) {
-      await woken();
+      if (!answerRecorded()) await woken();
       [looked, frames, messagesUntil] = [false, 0, real.now() + MAX_MESSAGES_MS];
       turn.activeAt = clock.elapsed;
     } else if (!looked) {

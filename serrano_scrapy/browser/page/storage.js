@@ -35,7 +35,12 @@ const finished = request => new real.Promise((resolve, reject) => {
 });
 
 const toBase64 = buffer => btoa(Array.from(new Uint8Array(buffer), byte => String.fromCharCode(byte)).join(''));
-const fromBase64 = text => Uint8Array.from(atob(text), letter => letter.charCodeAt(0)).buffer;
+
+function fromBase64(text) {
+  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return bytes.buffer;
+}
 
 // JSON for what IndexedDB can hold. Anything but a JSON scalar becomes [kind, ...parts].
 async function pack(value) {

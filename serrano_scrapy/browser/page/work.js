@@ -87,7 +87,7 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
   const asked = noteRequest(args[0]?.url ?? args[0], args[1]?.body);
   whenAllowed(asked, () => {
     const end = beginRequest(asked);
-    real.then.call(fetch.apply(window, args), response => {
+    real.then.call(playback ? fetchRecorded(args) : fetch.apply(window, args), response => {
       if (/event-stream/.test(response.headers.get('content-type'))) {
         streamBodies.add(response);
         work.streams = true;
@@ -122,7 +122,8 @@ Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {value: 0, writable: 
 const xhrUrls = new WeakMap();
 wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => {
   xhrUrls.get(self)?.end?.();  // opening again cancels the request with no event
-  xhrUrls.set(self, {url: args[1], sync: args.length > 2 && !args[2]});
+  RECORDED_XHR_PARTS.forEach(name => delete self[name]);
+  xhrUrls.set(self, {method: args[0], url: args[1], sync: args.length > 2 && !args[2]});
   return open.apply(self, args);
 });
 wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
@@ -130,7 +131,7 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   if (!opened || opened.sync || opened.end) return send.apply(self, args);
   const asked = noteRequest(opened.url, args[0]);
   whenAllowed(asked, () => {
-    send.apply(self, args);
+    if (playback) sendRecorded(self, opened); else send.apply(self, args);
     const end = opened.end = beginRequest(asked);
     listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
     listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
@@ -226,3 +227,5 @@ EventTarget.prototype.addEventListener = function addEventListener(type) {
   return real.listen.apply(target, arguments);
 };
 const listensFor = (target, type) => Boolean(listened.get(target)?.has(type) || target['on' + type]);
+const mayHear = (element, types) => types.some(
+  type => listenedAnywhere.has(type) || [window, document, ...lineOf(element)].some(target => target['on' + type]));

@@ -1,0 +1,131 @@
+"""Brings a tab to the end of a trail.
+
+Real input and requests cost about 10 ms a move, so a detail on page n of a listing would cost n times that. Runs of
+clicks are therefore imitated inside the page, where it cannot tell: its code never asks whether an event is trusted,
+and each move has to end in the same DOM, URL, requests and random state as it did at first. The last move is always
+real, so pointer, focus and selection are the browser's own. After any difference, all is replayed with real input.
+"""
+
+from base64 import b64encode
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from serrano_scrapy.browser.browsing import Browsing
+from serrano_scrapy.browser.interception import passed_headers, status_text
+from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.traffic import Replay
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.http import REDIRECTS, Network, Reply, origin_of
+from serrano_scrapy.replay.trail import Exchange, Move, Store, seed_of
+
+if TYPE_CHECKING:
+    from serrano_scrapy.browser.tab import Tab
+
+Trail = list[tuple[str, Move]]
+
+MOVES_AT_ONCE = 50  # they share one BODED_TIMEOUT
+SAFELISTED_HEADERS = {"cache-control", "content-language", "content-type", "expires", "last-modified", "pragma"}
+
+
+class Replayer:
+    def __init__(self, tab: "Tab", browsing: Browsing, network: Network, store: Store) -> None:
+        self._tab, self._browsing, self._network, self._store = tab, browsing, network, store
+
+    async def catch_up(self, trail: Trail) -> None:
+        self._browsing.count("replays")
+        keys = [key for key, _ in trail]
+        left = trail[keys.index(self._tab.state) + 1 :] if self._tab.state in keys else trail
+        origin = origin_of(trail[0][1].exchanges[0].url)
+        self._tab.state = None
+        if origin not in self._browsing.discerning and any(map(_is_imitable, (move for _, move in left[:-1]))):
+            if await self._with_shortcuts([move for _, move in left], origin):
+                self._tab.state = keys[-1]
+                return
+            self._browsing.discerning.add(origin)
+            self._browsing.count("replays/repeated")
+            left = trail
+        for _, move in left:
+            await self._for_real(move)
+        self._tab.state = keys[-1]
+
+    async def _with_shortcuts(self, moves: list[Move], origin: str) -> bool:
+        """Whether the page came out the same."""
+        *earlier, last = moves
+        try:
+            for imitable, group in groupby(earlier, _is_imitable):
+                run = list(group)
+                for move in () if imitable else run:
+                    await self._for_real(move)
+                for first in range(0, len(run), MOVES_AT_ONCE) if imitable else ():
+                    if not await self._in_page(run[first : first + MOVES_AT_ONCE], origin):
+                        return False
+            return _outcome(await self._for_real(last)) == _outcome(last.action)
+        except BrowserLost:
+            raise
+        except PageError:
+            if self._tab.lost.done():
+                raise
+            return False
+
+    async def _for_real(self, move: Move) -> dict[str, Any]:
+        """Gives the page's news."""
+        tab = self._tab
+        if move.action:
+            try:
+                steady = await tab.supervise(tab.perform(move.action | {"replayed": True}, None), self._traffic(move))
+            except BrowserLost:
+                raise
+            except PageError as error:
+                raise PageError(f"in a replay: {error}") from None
+        else:
+            tab.count_document()
+            document, visitor = await self._store.reply(move.exchanges[0]), await self._store.visitor(move.visitor)
+            steady = await tab.supervise(tab.load(document, move.referer, visitor, None), self._traffic(move))
+        return steady.news
+
+    async def _in_page(self, moves: list[Move], origin: str) -> bool:
+        self._browsing.count("replays/shortcuts")
+        described = [
+            {"action": move.action, "seed": seed_of(move.action or {}), "replies": await self._replies(move, origin)}
+            for move in moves
+        ]
+        return await self._tab.supervise(self._tab.window.replay(described), self._traffic(Move([])))
+
+    async def _replies(self, move: Move, origin: str) -> list[dict[str, Any]]:
+        methods = ((each.endpoint.partition(" ")[0], each) for each in move.exchanges)
+        return [
+            _as_seen(method, await self._store.reply(each), origin) for method, each in methods if method != "OPTIONS"
+        ]
+
+    def _traffic(self, move: Move) -> Replay:
+        return Replay(self._network, self._browsing.assets, self._store, move)
+
+
+def _outcome(notes: dict[str, Any] | None) -> int | None:
+    return ((notes or {}).get("take") or {}).get("outcome")
+
+
+def _is_imitable(move: Move) -> bool:
+    action = move.action or {}
+    is_plain = action.get("loadedNothing") and (action.get("take") or {}).get("imitable")
+    return bool(is_plain) and all(map(_needs_no_network, move.exchanges))
+
+
+def _needs_no_network(exchange: Exchange) -> bool:
+    """Only the browser's network code can set a cookie or follow a redirect."""
+    sets_cookie = any(name.lower() == "set-cookie" for name, _ in exchange.headers)
+    return 200 <= exchange.status < 600 and exchange.status not in REDIRECTS and not sets_cookie
+
+
+def _as_seen(method: str, reply: Reply, origin: str) -> dict[str, Any]:
+    """As much of a reply as the browser shows to a page of `origin`."""
+    exposed = SAFELISTED_HEADERS | set(reply.header("Access-Control-Expose-Headers").lower().replace(",", " ").split())
+    shows_all = origin_of(reply.url) == origin or "*" in exposed
+    return {
+        "key": f"{method} {reply.url}",
+        "url": reply.url,
+        "status": reply.status,
+        "statusText": status_text(reply),
+        "headers": [pair for pair in passed_headers(reply) if shows_all or pair[0].lower() in exposed],
+        "body": b64encode(reply.body).decode(),
+    }
