@@ -24,6 +24,9 @@ for (const [owner, names] of [[window, ['scroll', 'scrollTo', 'scrollBy']],
   }));
 }
 
+for (const name of ['scrollTop', 'scrollLeft']) wrapAccessor(Element.prototype, name, 'set', noteScroll);
+listen(window, 'hashchange', () => noteScroll(null), true);
+
 const scrolls = element => element.scrollHeight > element.clientHeight + 1
   && (element === document.scrollingElement || /auto|scroll/.test(getComputedStyle(element).overflowY));
 

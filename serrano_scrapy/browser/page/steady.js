@@ -18,13 +18,6 @@ const nextTask = () => new real.Promise(resolve => {
   channel.port1.onmessage = resolve;
   real.post.call(channel.port2, 0);
 });
-// An observer of our own is told in the same task as the page's, after the frame's scroll and resize events.
-const nextFrame = () => new real.Promise(resolve => {
-  turn.usedLayout = true;
-  const observer = new real.IntersectionObserver(() => { observer.disconnect(); resolve(); });
-  real.observe.call(observer, document.documentElement);
-  real.setTimeout(resolve, window === top ? 3000 : 250);  // a frame that is out of view is not drawn
-}).then(nextTask);
 // document.open() starts a load that may never end, so the first one counts.
 let loaded = false;
 const hasLoaded = () => loaded ||= document.readyState === 'complete';
@@ -101,6 +94,7 @@ function isVolatile(node) {
 function watchMutations(root) {
   mutations ??= new real.MutationObserver(records => {
     noteMutation();
+    work.frameWanted ||= records.some(closesDialog);
     if (runningTimer?.chain.endless) records.forEach(record => tickTargets.add(record.target));
   });
   mutations.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
@@ -113,30 +107,6 @@ wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
   watchMutations(root);
   return root;
 });
-
-wrap(Element.prototype, 'animate', (animate, self, args) => {
-  mutated = true;
-  return animate.apply(self, args);
-});
-
-// CSS transitions and animations run in real time, so they are ended at once.
-function finishAnimations() {
-  for (const animation of document.getAnimations()) {
-    if (animation.playState !== 'running' || !(animation.effect?.getComputedTiming().endTime <= HORIZON_MS)) continue;
-    if (animation.playbackRate) animation.finish();
-    work.frameWanted = true;
-  }
-}
-
-function needsFrame() {
-  if (playback && !playback.take.layout) return false;
-  if (mutated) {
-    mutated = false;
-    work.frameWanted ||= watchesLayout;
-    finishAnimations();
-  }
-  return work.frameWanted;
-}
 
 function endTurn() {
   clock.elapsed = Math.max(clock.elapsed, turn.horizon < HORIZON_MS ? turn.began + turn.horizon : 0);

@@ -165,12 +165,6 @@ for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsB
   });
 }
 wrap(window.LockManager?.prototype, 'request', (request, self, args) => hold(request.apply(self, args), BURST_GAP_MS));
-wrap(Document.prototype, 'startViewTransition', (start, self, args) => {
-  const transition = start.apply(self, args);
-  transition.ready.then(finishAnimations, () => {});
-  hold(transition.finished, WORKER_PATIENCE_MS).catch(() => {});
-  return transition;
-});
 
 // Nothing says whether a worker or a socket will answer. Wait a while, and not again for one that kept silent.
 function expectAnswers(peer, patience, sender) {
@@ -204,17 +198,6 @@ for (const [name, sender] of [['WebSocket', 'send'], ['EventSource']]) {
 const stir = () => { work.stirred = true; };
 wrap(MessagePort.prototype, 'postMessage', (post, self, args) => { stir(); return post.apply(self, args); });
 for (const type of ['message', 'hashchange', 'popstate']) listen(window, type, stir, true);
-
-// Observers and scroll listeners hear from real frames only.
-const observed = new Set();
-let watchesLayout = false;
-for (const observer of [IntersectionObserver, ResizeObserver]) {
-  wrap(observer.prototype, 'observe', (observe, self, args) => {
-    watchesLayout = work.frameWanted = true;
-    if (observer === IntersectionObserver) observed.add(args[0]);
-    return observe.apply(self, args);
-  });
-}
 
 const listened = new WeakMap();  // event target -> the types that the page listens for on it
 const listenedAnywhere = new Set();
