@@ -69,7 +69,7 @@ class Rendering:
         async def perform(tab: "Tab") -> Moved:
             return await self._record(tab, action, self._recording(paced=True), tab.perform(action, look))
 
-        return await self._on_tab(perform)
+        return await self._on_tab(perform, clicks=action["type"] == "ONCLICK")
 
     async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
         return await self._on_tab(lambda tab: tab.supervise(tab.ask(frames, method, *arguments)))
@@ -77,11 +77,11 @@ class Rendering:
     async def visitor(self) -> Visitor:
         return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))
 
-    async def _on_tab(self, work: Callable[["Tab"], Awaitable[T]]) -> T:
+    async def _on_tab(self, work: Callable[["Tab"], Awaitable[T]], clicks: bool = False) -> T:
         tries = 0
         while True:
             try:
-                return await work(await self._restored())
+                return await work(await self._restored(clicks))
             except BrowserLost:
                 self.release()
                 if (tries := tries + 1) == TRIES:
@@ -115,7 +115,7 @@ class Rendering:
         self._sent.replies.clear()
         return Moved(steady, recording)
 
-    async def _restored(self) -> "Tab":
+    async def _restored(self, click_follows: bool) -> "Tab":
         if self.tab and self.tab.is_worn and self._is_inherited:
             self.release()  # else a long listing would keep one tab for ever
         self._is_inherited = False
@@ -125,7 +125,7 @@ class Rendering:
         keys = [key for key, _ in moves]
         self.tab = tab = self.tab or await self._browsing.pool.take(keys)
         if tab.state != self.trail and moves:
-            await Replayer(tab, self._browsing, self._network, self._store).catch_up(moves)
+            await Replayer(tab, self._browsing, self._network, self._store).catch_up(moves, click_follows)
         return tab
 
 

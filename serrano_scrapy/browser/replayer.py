@@ -2,12 +2,13 @@
 
 Real input and requests cost about 10 ms a move, so a detail on page n of a listing would cost n times that. Runs of
 clicks are therefore imitated inside the page, where it cannot tell: its code never asks whether an event is trusted,
-and each move has to end in the same DOM, URL, requests and random state as it did at first. The last move is always
-real, so pointer, focus and selection are the browser's own. After any difference, all is replayed with real input.
+and each move has to end in the same DOM, URL, requests and random state as it did at first. A real event always
+follows, so pointer, focus and selection are the browser's own. After any difference, all is replayed with real input.
 """
 
 from base64 import b64encode
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from serrano_scrapy.browser.browsing import Browsing
@@ -31,35 +32,36 @@ class Replayer:
     def __init__(self, tab: "Tab", browsing: Browsing, network: Network, store: Store) -> None:
         self._tab, self._browsing, self._network, self._store = tab, browsing, network, store
 
-    async def catch_up(self, trail: Trail) -> None:
+    async def catch_up(self, trail: Trail, click_follows: bool) -> None:
         self._browsing.count("replays")
-        keys = [key for key, _ in trail]
-        left = trail[keys.index(self._tab.state) + 1 :] if self._tab.state in keys else trail
-        origin = origin_of(trail[0][1].exchanges[0].url)
+        keys, moves = [key for key, _ in trail], [move for _, move in trail]
+        left = moves[keys.index(self._tab.state) + 1 :] if self._tab.state in keys else moves
+        origin = origin_of(moves[0].exchanges[0].url)
+        imitated = [origin not in self._browsing.discerning and _is_imitable(move) for move in left]
+        imitated[-1] &= click_follows
         self._tab.state = None
-        if origin not in self._browsing.discerning and any(map(_is_imitable, (move for _, move in left[:-1]))):
-            if await self._with_shortcuts([move for _, move in left], origin):
-                self._tab.state = keys[-1]
-                return
+        if not any(imitated):
+            await self._all_for_real(left)
+        elif not await self._with_shortcuts(left, imitated, origin):
             self._browsing.discerning.add(origin)
             self._browsing.count("replays/repeated")
-            left = trail
-        for _, move in left:
-            await self._for_real(move)
+            await self._all_for_real(moves)
         self._tab.state = keys[-1]
 
-    async def _with_shortcuts(self, moves: list[Move], origin: str) -> bool:
+    async def _all_for_real(self, moves: list[Move]) -> dict[str, Any]:
+        """Gives the page's last news."""
+        return [await self._for_real(move) for move in moves][-1]
+
+    async def _with_shortcuts(self, moves: list[Move], imitated: list[bool], origin: str) -> bool:
         """Whether the page came out the same."""
-        *earlier, last = moves
         try:
-            for imitable, group in groupby(earlier, _is_imitable):
-                run = list(group)
-                for move in () if imitable else run:
-                    await self._for_real(move)
-                for first in range(0, len(run), MOVES_AT_ONCE) if imitable else ():
-                    if not await self._in_page(run[first : first + MOVES_AT_ONCE], origin):
-                        return False
-            return _outcome(await self._for_real(last)) == _outcome(last.action)
+            for is_imitated, group in groupby(zip(moves, imitated, strict=True), itemgetter(1)):
+                run = [move for move, _ in group]
+                if is_imitated and not await self._in_page(run, origin):
+                    return False
+                if not is_imitated and _outcome(await self._all_for_real(run)) != _outcome(run[-1].action):
+                    return False
+            return True
         except BrowserLost:
             raise
         except PageError:
@@ -68,7 +70,6 @@ class Replayer:
             return False
 
     async def _for_real(self, move: Move) -> dict[str, Any]:
-        """Gives the page's news."""
         tab = self._tab
         if move.action:
             try:
@@ -89,7 +90,11 @@ class Replayer:
             {"action": move.action, "seed": seed_of(move.action or {}), "replies": await self._replies(move, origin)}
             for move in moves
         ]
-        return await self._tab.supervise(self._tab.window.replay(described), self._traffic(Move([])))
+        for first in range(0, len(described), MOVES_AT_ONCE):
+            replaying = self._tab.window.replay(described[first : first + MOVES_AT_ONCE])
+            if not await self._tab.supervise(replaying, self._traffic(Move([]))):
+                return False
+        return True
 
     async def _replies(self, move: Move, origin: str) -> list[dict[str, Any]]:
         methods = ((each.endpoint.partition(" ")[0], each) for each in move.exchanges)
