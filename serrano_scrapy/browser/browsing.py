@@ -35,7 +35,7 @@ class Browsing:
             from serrano_scrapy.browser.launch import Launcher
             from serrano_scrapy.browser.pool import Pool
 
-            self.started = Pool(lambda: Launcher(self.settings, self.options.images), self.options, self.count)
+            self.started = Pool(lambda: Launcher(self.settings, self.options), self.options, self.count)
         return self.started
 
     def stop(self) -> None:

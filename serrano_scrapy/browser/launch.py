@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvider
 
+from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import SetupError
 
 ON_PATH = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -43,11 +45,11 @@ FLAGS = [
 
 
 class Launcher:
-    def __init__(self, settings: Settings, images: bool) -> None:
+    def __init__(self, settings: Settings, options: BrowserOptions) -> None:
         self._config = Config.from_settings(settings)
         self._provider_class = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or PlaywrightBrowserProvider)
         self._provider: BrowserProvider | None = None
-        self._images = images
+        self._options = options
         self.is_remote = bool(self._config.cdp_url or self._config.connect_url)
         self.may_restart = self._config.restart_disconnected_browser
 
@@ -55,17 +57,20 @@ class Launcher:
         if self._config.browser_type_name != "chromium":
             raise SetupError(f"PLAYWRIGHT_BROWSER_TYPE is {self._config.browser_type_name!r}; it must be 'chromium'")
         given = self._config.launch_options
-        images = "" if self._images else ",imagesEnabled=false"
+        images = "" if self._options.images else ",imagesEnabled=false"
+        # Each batch of an endless list takes two frames. Other pages would only be drawn more often.
+        frame_rate = ["--disable-frame-rate-limit"] if self._options.scrolls else []
         options: dict[str, Any] = {
             "handle_sigint": False,  # Scrapy shuts down in order
             "chromium_sandbox": not hasattr(os, "geteuid") or os.geteuid() != 0,
             **given,
-            "args": [*FLAGS, f"--blink-settings={BLINK_SETTINGS}{images}", *given.get("args", ())],
+            "args": [*FLAGS, *frame_rate, f"--blink-settings={BLINK_SETTINGS}{images}", *given.get("args", ())],
         }
         self._provider = provider = self._provider_class(replace(self._config, launch_options=options))
         # Playwright's driver is a Node program, which starts faster from its compiled code.
         os.environ.setdefault("NODE_COMPILE_CACHE", user_cache_dir("serrano_scrapy"))
-        await provider.start()
+        with _children_in_batch_mode():
+            await provider.start()
         if isinstance(provider, PlaywrightBrowserProvider) and not {"executable_path", "channel"} & given.keys():
             assert provider.browser_type
             options["executable_path"] = _find_browser(provider.browser_type.executable_path)
@@ -87,6 +92,19 @@ class Launcher:
         if provider:
             with suppress(Exception):  # its process may be dead
                 await provider.close()
+
+
+@contextmanager
+def _children_in_batch_mode() -> Iterator[None]:
+    """Each message passes through a dozen threads. In Linux's batch mode, a woken thread does not push aside the one
+    that woke it, which saves a tenth of the work. The priority stays the same, and the browser inherits the mode.
+    """
+    with ExitStack() as undo:
+        with suppress(AttributeError, OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                undo.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 def _find_browser(playwrights: str) -> str | None:

@@ -12,4 +12,5 @@ class BrowserOptions:
     max_redirects: int = 20
     images: bool = False
     paints: bool = False  # someone will look at the pages
+    scrolls: bool = False  # the crawl will spend its time waiting for frames
     context: dict[str, Any] = field(default_factory=dict)  # for Playwright's new_context

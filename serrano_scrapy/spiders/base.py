@@ -1,7 +1,6 @@
 """What the generic spiders share: a job of branches, each of which ends in its items or in a named failure."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack
@@ -19,6 +18,7 @@ from serrano_scrapy.browser.traffic import HttpStatusError, Sent
 from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.dispatcher import Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
+from serrano_scrapy.crawl.garbage import fewer_collections
 from serrano_scrapy.crawl.job import Job
 from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.crawl.logs import hide_in_logs
@@ -144,11 +144,9 @@ class JobSpider(Spider):
             self.crawler.stats, lambda: max(self._dispatcher.backlog - len(self._dispatcher.running), 0)
         )
         progress.start()
-        # Modules and settings live as long as the process. Each full collection would look through them again.
-        if not gc.get_freeze_count():
-            gc.freeze()
         try:
-            await self._dispatcher.run()
+            with fewer_collections():
+                await self._dispatcher.run()
         finally:
             progress.stop()
         if self.ledger.shared and await self.ledger.wins_export() and feeds:

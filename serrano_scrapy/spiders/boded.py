@@ -1,6 +1,7 @@
 """The spider that runs a BODED script."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scrapy.http import Response
@@ -8,7 +9,7 @@ from scrapy.http import Response
 from serrano_scrapy import project
 from serrano_scrapy.boded.run import Run, once_key
 from serrano_scrapy.boded.script import Script, Service
-from serrano_scrapy.boded.steps import Issuing, Scrape, Var
+from serrano_scrapy.boded.steps import Do, Issuing, Scrape, Var
 from serrano_scrapy.browser import live
 from serrano_scrapy.crawl.files import Files
 from serrano_scrapy.crawl.request import BranchRequest
@@ -45,6 +46,8 @@ class BodedSpider(JobSpider):
         self.program, wrappers = self.read()
         self.columns = self.program.columns
         self.makes_queries = bool(wrappers or self.settings["BODED_BODEDLETS"])
+        scrolls = any(isinstance(step, Do) and step.repeat and step.type == "ONSCROLL" for step in self.program.steps)
+        self.browsing.options = replace(self.browsing.options, scrolls=scrolls)
         self.files = Files(self.crawler)
         self._name_secrets(self.program)
         for service in self.program.services.values():
