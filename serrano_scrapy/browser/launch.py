@@ -39,6 +39,7 @@ FLAGS = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-smooth-scrolling",
+    "--js-flags=--invocation-count-for-maglev=5000",  # most documents are gone before optimised code pays off
     f"--disable-features={DISABLED_FEATURES}",
     "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # it has little to do but keep cookies
 ]

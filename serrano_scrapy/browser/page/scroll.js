@@ -2,17 +2,20 @@
 
 function scrolling(element, scroll) {
   const line = lineOf(element);
-  const position = () => line.map(node => `${node.scrollTop},${node.scrollLeft}`).join();
-  const before = position();
+  const position = node => `${node.scrollTop},${node.scrollLeft}`;
+  const before = line.map(position);
   scroll();
-  const moved = position() !== before;
-  if (moved) noteScroll(element);
-  return moved;
+  const moved = line.filter((node, n) => position(node) !== before[n]);
+  moved.forEach(noteScroll);
+  return moved.length > 0;
 }
 
 function noteScroll(element) {
   turn.usedLayout = true;
-  work.frameWanted ||= watchesLayout || mayHear(element, ['scroll', 'scrollend']);
+  // Frameworks listen on their own root element, which the scrolling of the page does not reach.
+  const isPage = !element || element === document.scrollingElement, types = ['scroll', 'scrollend'];
+  const hears = target => types.some(type => listensFor(target, type));
+  work.frameWanted ||= watchesLayout || (isPage ? [window, document, visualViewport].some(hears) : mayHear(element, types));
 }
 
 // The page's own scrolling takes no time either.
@@ -25,15 +28,17 @@ for (const [owner, names] of [[window, ['scroll', 'scrollTo', 'scrollBy']],
 }
 
 for (const name of ['scrollTop', 'scrollLeft']) wrapAccessor(Element.prototype, name, 'set', noteScroll);
-listen(window, 'hashchange', () => noteScroll(null), true);
+listen(window, 'hashchange', () => noteScroll(document.querySelector(':target')), true);
 
 const scrolls = element => element.scrollHeight > element.clientHeight + 1
   && (element === document.scrollingElement || /auto|scroll/.test(getComputedStyle(element).overflowY));
 
+const middleElement = () => document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+
 // An app often scrolls a pane that fills the window, and not the page.
 function pageScroller() {
-  const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-  return [document.scrollingElement, ...lineOf(middle).reverse()].find(scrolls) ?? document.scrollingElement;
+  const page = document.scrollingElement;
+  return scrolls(page) ? page : lineOf(middleElement()).findLast(scrolls) ?? page;
 }
 
 const scrollsSideways = element => element.scrollWidth > element.clientWidth + 1
@@ -64,11 +69,11 @@ async function scrollToEnd(element, {stepwise, repeats}) {
     // Going on would leave the list's end behind, above a tall footer.
     if (repeats && (work.open || lastTimerId > timersSet || scroller.scrollHeight > height)) return {scrolled: true};
   }
-  moved = moveTo(end) || moved;
+  if (moveTo(end) || moved) return {scrolled: true};
   // Where nothing moves, a page that scrolls by its own code may be waiting for the wheel.
-  const wheeled = element ?? document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const wheeled = element ?? middleElement();
   const listens = [window, document, ...lineOf(wheeled)].some(target => listensFor(target, 'wheel'));
-  const point = !moved && listens && wheeled && visiblePoint(wheeled);
+  const point = listens && wheeled && visiblePoint(wheeled);
   if (point) work.frameWanted = true;
-  return point ? {point, wheel: screen * 0.8} : {scrolled: moved};
+  return point ? {point, wheel: screen * 0.8} : {scrolled: false};
 }
