@@ -9,6 +9,7 @@ from itemadapter import is_item
 
 from serrano_scrapy.boded.rows import align
 from serrano_scrapy.errors import PageError, unknown
+from serrano_scrapy.garbage import no_collections
 
 if TYPE_CHECKING:
     from serrano_scrapy.boded.run import Run, Scope
@@ -20,6 +21,7 @@ def save(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
     return [run.from_variables(scope.public())]
 
 
+@no_collections()
 def rows(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
     if not scope.lists:
         return save(run, scope)

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from operator import countOf
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 
@@ -16,6 +16,7 @@ from serrano_scrapy.crawl.request import BranchRequest
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.jobs.ledger import Entry, Outcome
 from serrano_scrapy.replay.branch import Branch, Fork
+from serrano_scrapy.replay.http import host_of
 
 if TYPE_CHECKING:
     from serrano_scrapy.browser.tab import Tab
@@ -39,7 +40,7 @@ class Dispatcher:
         self._host_limit = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._slots = settings.getdict("DOWNLOAD_SLOTS")
         self._depth_limit = settings.getint("DEPTH_LIMIT")
-        self._waiting: list[tuple[Entry, Branch, str]] = []  # taken from the ledger, for a host that is busy
+        self._waiting: deque[tuple[Entry, Branch, str]] = deque()  # taken from the ledger, with their hosts
         self._changed = asyncio.Event()
         self._counted = 0.0
         self._error: BaseException | None = None
@@ -57,9 +58,11 @@ class Dispatcher:
                 self.backlog = await ledger.unfinished()
                 if not self.backlog:
                     return
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS if ledger.shared else None):
-                    await self._changed.wait()
+            if ledger.shared:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), POLL_SECONDS)
+            else:
+                await self._changed.wait()
 
     def abort(self, error: BaseException) -> None:
         self._error = self._error or error
@@ -79,7 +82,8 @@ class Dispatcher:
                 self.backlog = await self._job.ledger.unfinished()
             if heir and receipt:
                 tab, done.replica.rendering.tab = done.replica.rendering.tab, None
-                await self._start(next(e for e in outcome.children if e.id == outcome.heir), heir, _host(heir), tab)
+                entry = next(child for child in outcome.children if child.id == outcome.heir)
+                await self._start(entry, heir, host_of(heir.url), tab)
         except Exception as error:
             self.abort(error)
         finally:
@@ -118,37 +122,35 @@ class Dispatcher:
         return forks
 
     async def _fill(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        for each in waiting:
-            await self._start_or_wait(*each)
+        await self._start_waiting()
         # Other workers could run what this one holds back.
         lookahead = 1 if self._job.ledger.shared else self._limit
         while len(self.running) < self._limit and len(self._waiting) < lookahead:
-            wanted = 1 if self._job.ledger.shared else self._limit - len(self.running)
-            if not (entries := await self._job.ledger.take(wanted)):
+            if not (entries := await self._job.ledger.take(lookahead - len(self._waiting))):
                 break
             for entry in entries:
                 branch = self._job.branch(entry)
-                await self._start_or_wait(entry, branch, _host(branch))
+                self._waiting.append((entry, branch, host_of(branch.url)))
+            await self._start_waiting()
 
-    async def _start_or_wait(self, entry: Entry, branch: Branch, host: str) -> None:
+    async def _start_waiting(self) -> None:
+        for_busy_hosts = []
+        while self._waiting and len(self.running) < self._limit:
+            entry, branch, host = self._waiting.popleft()
+            if self._is_busy(host):
+                for_busy_hosts.append((entry, branch, host))
+            else:
+                await self._start(entry, branch, host)
+        self._waiting.extendleft(reversed(for_busy_hosts))
+
+    def _is_busy(self, host: str) -> bool:
         # Scrapy's slots bound plain downloads. A tab is at work outside them, so tabs are bounded here.
-        limit = self._slots.get(host, {}).get("concurrency", self._host_limit)
-        bounded = self._browsing.started or self._job.ledger.shared
-        if len(self.running) >= self._limit or (bounded and countOf(self.running.values(), host) >= limit):
-            self._waiting.append((entry, branch, host))
-        else:
-            await self._start(entry, branch, host)
+        if not (self._browsing.started or self._job.ledger.shared):
+            return False
+        return countOf(self.running.values(), host) >= self._slots.get(host, {}).get("concurrency", self._host_limit)
 
     async def _start(self, entry: Entry, branch: Branch, host: str, tab: "Tab | None" = None) -> None:
         self.running[entry.id] = host
         begun = self._begin(entry, branch)
         begun.replica.rendering.tab = tab
         await self._send(begun)
-
-
-def _host(branch: Branch) -> str:
-    try:
-        return urlsplit(branch.url).hostname or ""
-    except ValueError:
-        return ""

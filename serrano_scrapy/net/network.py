@@ -19,7 +19,7 @@ from serrano_scrapy.config import default_context, playwright_proxy
 from serrano_scrapy.errors import PageError, Skipped, Stopped
 from serrano_scrapy.net import cookies as jars
 from serrano_scrapy.net.wire import WIRE, Wire
-from serrano_scrapy.replay.http import Ask, Cookies, Purpose, Reply, origin_of
+from serrano_scrapy.replay.http import Ask, Cookies, Purpose, Reply, host_of, origin_of
 
 # Of a spider's own request, what holds for its page's requests too.
 INHERITED_META = ("proxy", "http_user", "http_pass", "http_auth_domain", "download_handler", "download_maxsize",
@@ -54,7 +54,7 @@ class ScrapyNetwork:
         network = copy(self)
         network._meta = self._meta | {key: meta[key] for key in INHERITED_META if key in meta}
         if "http_user" in meta and not meta.get("http_auth_domain"):
-            network._meta["http_auth_domain"] = _host(url)
+            network._meta["http_auth_domain"] = host_of(url)
         network._own_origin = origin_of(url)
         network._own_headers = {name: headers[name] for name in headers if name.decode() not in PAGE_HEADERS}
         if agent := headers.get("User-Agent"):
@@ -128,7 +128,9 @@ class ScrapyNetwork:
 
     def is_own(self, ask: Ask) -> bool:
         return (
-            ask.purpose is Purpose.PAGE or _site(_host(ask.url)) == _site(_host(ask.page_url)) or self._is_crawled(ask)
+            ask.purpose is Purpose.PAGE
+            or _site(host_of(ask.url)) == _site(host_of(ask.page_url))
+            or self._is_crawled(ask)
         )
 
     def is_failure(self, reply: Reply) -> bool:
@@ -167,11 +169,7 @@ class ScrapyNetwork:
 
     def _is_crawled(self, ask: Ask) -> bool:
         domains = getattr(self._crawler.spider, "allowed_domains", None)
-        return _host(ask.url) == _host(ask.page_url) or bool(domains and url_is_from_any_domain(ask.url, domains))
-
-
-def _host(url: str) -> str:
-    return urlsplit(url).hostname or ""
+        return host_of(ask.url) == host_of(ask.page_url) or bool(domains and url_is_from_any_domain(ask.url, domains))
 
 
 @cache

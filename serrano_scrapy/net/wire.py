@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from secrets import token_hex
+from random import Random
 from typing import Self
 
 from scrapy import Request, signals
@@ -22,6 +22,8 @@ MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
 CLOSE_SECONDS = 0.05
 FOR_ANYONE = {b"User-Agent", b"Accept-Language", b"Accept-Encoding", b"Proxy-Authorization",
               b"If-None-Match", b"If-Modified-Since"}  # fmt: skip
+
+_chance = Random()
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class WireMiddleware:
         if response.protocol == "HTTP/1.0":
             self._closing[urlparse_cached(request).netloc] = time.monotonic() + CLOSE_SECONDS
         if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
-            response.headers.setdefault(STAMP, f"{time.time() * 1000:.0f} {token_hex(4)}")
+            response.headers.setdefault(STAMP, f"{time.time() * 1000:.0f} {_chance.getrandbits(32):08x}")
         wait = _retry_after(response) if response.status in (429, 503) and wire.is_own else 0
         if 0 < wait <= MAX_RETRY_AFTER:
             self._not_before[urlparse_cached(request).netloc] = time.time() + wait

@@ -109,6 +109,13 @@ def require_web(url: str) -> None:
         raise Skipped(f"{url.partition(':')[0]}: is not http or https")
 
 
+def host_of(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
 def origin_of(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"

@@ -7,6 +7,7 @@ from typing import Any
 
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import WrapperError
+from serrano_scrapy.garbage import no_collections
 from serrano_scrapy.serrano.convert import from_python
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.own_commands import Overrides, command_table
@@ -31,6 +32,7 @@ def _compiled(text: str, commands: Commands) -> Unit:
     return read_directive(node, commands) if isinstance(node.value, list) else read_unit(node, commands)
 
 
+@no_collections()
 def scrape(
     unit: Any,
     html: str | Page,

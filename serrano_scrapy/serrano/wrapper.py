@@ -34,7 +34,7 @@ class Wrapper:
 
         A unit or an action that has no name answers to any. Raises WrapperError if the item lacks the name.
         """
-        item = self._routes.find(url)
+        item = self._routes.find(url) if self.routed else next(iter(self._rules), None)
         if not item or not item.units:
             return None
         rules = self._rules[item]

@@ -18,7 +18,6 @@ from serrano_scrapy.browser.traffic import HttpStatusError, Sent
 from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.dispatcher import Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
-from serrano_scrapy.crawl.garbage import fewer_collections
 from serrano_scrapy.crawl.job import Job
 from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.crawl.logs import hide_in_logs
@@ -27,6 +26,7 @@ from serrano_scrapy.crawl.request import BRANCH, BranchRequest
 from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import PageError, SetupError, Skipped, SourceError, Stopped
 from serrano_scrapy.feeds.durable import prepare_feeds
+from serrano_scrapy.garbage import fewer_collections
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.middleware import RenderMiddleware
 from serrano_scrapy.net.login import saved_visitor

@@ -30,9 +30,9 @@ def configure(settings: BaseSettings) -> None:
         settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", middleware, None)
     settings.set_in_component_priority_dict("EXTENSIONS", SpiderState, None)  # it would write a pickle into JOBDIR
     if settings.getbool("LOG_INSTALL_ROOT_HANDLER"):
-        # Scrapy would make a debug record of each item, only for the handler to drop it.
-        levels = {"scrapy.core.scraper": settings["LOG_LEVEL"]} | settings.getdict("LOG_LEVELS")
-        replace_setting(settings, "LOG_LEVELS", levels)
+        # Scrapy would make a debug record of each page and item, only for the handler to drop it.
+        levels = dict.fromkeys(("scrapy.core.engine", "scrapy.core.scraper"), settings["LOG_LEVEL"])
+        replace_setting(settings, "LOG_LEVELS", levels | settings.getdict("LOG_LEVELS"))
     settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
     if folder := settings.get("BODED_TRACE"):
         try:

@@ -1,4 +1,4 @@
-"""Python's cycle collector, set for a crawl. Its defaults cost a twentieth of the time."""
+"""The cycle collector, set for bulk work. Its defaults cost a twentieth of a crawl, and a fifth of a long table."""
 
 import gc
 from collections.abc import Iterator
@@ -18,3 +18,15 @@ def fewer_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(young, *older)
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """For work that keeps nearly all that it makes."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
