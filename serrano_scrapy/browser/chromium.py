@@ -13,7 +13,7 @@ from serrano_scrapy.browser.launch import Launcher
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import init_script
-from serrano_scrapy.browser.tab import POPUP_DOCUMENTS, Tab
+from serrano_scrapy.browser.tab import Tab
 from serrano_scrapy.errors import SetupError
 
 CLOSE_PATIENCE = 3.0
@@ -119,11 +119,8 @@ class Chromium:
                 ("Fetch.continueRequest", {}) if remote else ("Fetch.failRequest", {"errorReason": "Aborted"})
             )
         tab, is_window = owner
-        is_opener = any(window.target_id == frame_id for window in tab.windows[:-1])
-        is_window = is_window and not is_opener and event["resourceType"] == "Document"
-        in_popup = is_window and frame_id != tab.windows[0].target_id
-        tab.popup_documents += in_popup
-        return await tab.requests.handle(event, send, is_window, not in_popup or tab.popup_documents > POPUP_DOCUMENTS)
+        is_window = is_window and event["resourceType"] == "Document" and not tab.windows.is_opener(frame_id)
+        return await tab.requests.handle(event, send, is_window, is_window and tab.windows.may_be_checkpoint(frame_id))
 
     async def _find(self, frame_id: str) -> tuple[Tab, bool] | None:
         """Pop-ups, workers and frames in processes of their own are targets; other frames are in a window's tree."""

@@ -76,11 +76,9 @@ class Window(Document):
         session = await page.context.new_cdp_session(page)
         return cls(page, session, (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
 
-    async def replay(self, moves: list[dict[str, Any]]) -> bool:
-        """See page/shortcut.js. The page may do what it could after a person's click."""
-        with suppress(PlaywrightError, PageError):
-            return bool(await self._evaluate(_expression("replay", (moves,)), userGesture=True))
-        return False
+    async def call_as_user(self, method: str, *arguments: Any) -> Any:
+        """The page may do what it could after a person's click."""
+        return await self._evaluate(_expression(method, arguments), userGesture=True)
 
     async def _evaluate(self, expression: str, **options: bool) -> Any:
         parameters = {"expression": expression, "awaitPromise": True, "returnByValue": True, **options}

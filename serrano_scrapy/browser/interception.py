@@ -37,8 +37,11 @@ DROPPED_HEADERS = {
     "alt-svc",
     "link",
 }
-# What the page script has to know of the page's code. React names isTrusted only to copy it to its own events.
-CODE_TRAITS = {"imports": re.compile(rb"import\s*\("), "checks-trust": re.compile(rb"isTrusted(?!\s*:\s*0)")}
+CODE_TRAITS = (  # what the page script has to know of the page's code
+    ("imports", re.compile(rb"import\s*\(")),
+    ("tells-input", re.compile(rb"isTrusted(?!\s*:\s*0)")),  # React names it only to copy it to its own events
+    ("tells-input", re.compile(rb""":(?:hover|active)["'`]\s*\)""")),
+)
 TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")
 EVENT_STREAM = "text/event-stream"
 
@@ -158,7 +161,7 @@ def _as_document(reply: Reply, traffic: Traffic) -> Reply:
 
 def _code_notes(code: Reply) -> list[tuple[str, str]]:
     """For page/loads.js. As headers, they stay with a script in the browser's cache."""
-    traits = (name for name, pattern in CODE_TRAITS.items() if pattern.search(code.body))
+    traits = (name for name, pattern in CODE_TRAITS if pattern.search(code.body))
     return [("Server-Timing", f"serrano-code;desc={trait}") for trait in traits]
 
 

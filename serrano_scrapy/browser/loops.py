@@ -5,6 +5,7 @@ from asyncio import sleep
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING
 
+from serrano_scrapy.browser import actions
 from serrano_scrapy.errors import PageError, Stopped
 from serrano_scrapy.replay.trail import Happening
 
@@ -25,7 +26,7 @@ async def repeat(
         if not again:
             if not (event := await next_event()):
                 return
-            action = await replica.action(*event, here=True) | {"stepwise": stepwise, "repeats": True}
+            action = await actions.for_event(replica, *event, here=True) | {"stepwise": stepwise, "repeats": True}
         moved = await replica.move(action | (again or {}), lazily=not stepwise and done != limit)
         news = (moved and moved.steady.news.get("repeat")) or {}
         if moved and moved.steady.gone:

@@ -16,7 +16,8 @@ from serrano_scrapy.replay.http import Network, Reply, digest
 from serrano_scrapy.replay.trail import Action, Move, Store, Visitor
 
 if TYPE_CHECKING:
-    from serrano_scrapy.browser.tab import Steady, Tab
+    from serrano_scrapy.browser.settling import Steady
+    from serrano_scrapy.browser.tab import Tab
 
 T = TypeVar("T")
 Look = dict[str, Any] | None  # asks for a snapshot; see page/api.js
@@ -104,8 +105,8 @@ class Rendering:
                 recording.exchanges, visitor=self._store.put_visitor(Visitor(cookies, storage)), referer=referer
             )
             tab.count_document()
-            if len(tab.windows) > 1:
-                await tab.supervise(tab.close_openers())
+            if tab.windows.has_openers:
+                await tab.supervise(tab.windows.close_openers())
         else:
             loaded = steady.news.get("loaded") or steady.frames or any(e.purpose != "data" for e in recording.exchanges)
             notes = {"loadedNothing": not loaded, "take": steady.news.get("take")}

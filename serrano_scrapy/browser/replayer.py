@@ -91,7 +91,7 @@ class Replayer:
             for move in moves
         ]
         for first in range(0, len(described), MOVES_AT_ONCE):
-            replaying = self._tab.window.replay(described[first : first + MOVES_AT_ONCE])
+            replaying = self._tab.replay_in_page(described[first : first + MOVES_AT_ONCE])
             if not await self._tab.supervise(replaying, self._traffic(Move([]))):
                 return False
         return True
@@ -113,7 +113,9 @@ def _outcome(notes: dict[str, Any] | None) -> int | None:
 def _is_imitable(move: Move) -> bool:
     action = move.action or {}
     is_plain = action.get("loadedNothing") and (action.get("take") or {}).get("imitable")
-    return bool(is_plain) and all(map(_needs_no_network, move.exchanges))
+    # In the page, a request finds its reply by method and URL alone.
+    is_clear = len({each.key for each in move.exchanges}) == len({(each.endpoint, each.url) for each in move.exchanges})
+    return bool(is_plain) and is_clear and all(map(_needs_no_network, move.exchanges))
 
 
 def _needs_no_network(exchange: Exchange) -> bool:

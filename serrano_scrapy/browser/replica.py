@@ -6,20 +6,18 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from serrano_scrapy.browser import loops
+from serrano_scrapy.browser import actions, loops
 from serrano_scrapy.browser.browsing import Browsing
 from serrano_scrapy.browser.plain import PlainLoader, Unrendered
 from serrano_scrapy.browser.rendering import Look, Moved, Rendering
 from serrano_scrapy.browser.traffic import Sent, exchange_of
 from serrano_scrapy.browser.view import View
-from serrano_scrapy.dom.links import is_password, link_around
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay import documents
-from serrano_scrapy.replay.branch import visit
 from serrano_scrapy.replay.documents import Download, Kind, kind_of
-from serrano_scrapy.replay.http import Ask, Network, Purpose, Reply, referer_for, require_web, without_fragment
+from serrano_scrapy.replay.http import Ask, Network, Purpose, Reply, referer_for, without_fragment
 from serrano_scrapy.replay.trail import Action, Happening, Move, Position, Store, Visitor
 
 KEPT_VIEWS = 8  # as in page/api.js
@@ -146,8 +144,7 @@ class Replica:
                     return followed
             elif seconds > max(self.browsing.options.horizon, waited):
                 return followed
-            action = self._url_action(url, reload=True)
-            await self.move(action)
+            await self.move(actions.for_url(self, url, reload=True))
             followed, waited = True, 0
             if self.download:
                 return True
@@ -155,41 +152,11 @@ class Replica:
 
     # Acting
 
-    async def action(self, kind: str, element: Element | None, value: Any = None, here: bool = False) -> Action:
-        """The event as plain data. A click that can only follow a link is a page load, which needs no replica.
-
-        `here`: it is for this replica, whose tab, if it has one, can just as well go by itself.
-        """
-        by_itself = here and self.is_rendered
-        if kind == "URL" and by_itself:
-            require_web(value)
-            return {"type": "URL", "frames": self.frames, "value": value}
-        if kind in ("URL", "ONLOAD"):
-            return self._url_action(self.page.url if kind == "ONLOAD" else value, reload=kind == "ONLOAD")
-        link = link_around(element) if kind == "ONCLICK" and element is not None else None
-        if link is not None:
-            url = self.page.absolute(link.get("href", ""))
-            into_frame = self.frames or (link.get("target", "_")[:1] not in ("_", "") and self._has_frames())
-            saves = "download" in link.attrib and url.startswith(("data:", "blob:"))
-            stays = saves or url.lower().startswith("javascript:") or (self.is_rendered and self._is_here(url))
-            if not (into_frame or stays or by_itself) and await self._is_plain(link):
-                return self._url_action(url)
-        is_secret = kind == "ONCHANGE" and element is not None and is_password(element)
-        if is_secret:
-            self.browsing.secrets.typed_as_password(str(value))
-        if not self.is_rendered and (self.render == "never" or self.page.is_xml):
-            cause = "the page is XML" if self.page.is_xml else 'the service has render="never"'
-            raise PageError(f"{kind} needs a browser here, and {cause}")
-        return {
-            "type": kind,
-            "target": self._locator(element),
-            "frames": self.frames,
-            "value": value,
-            "secret": is_secret,
-        }
+    async def action(self, kind: str, element: Element | None, value: Any = None) -> Action:
+        return await actions.for_event(self, kind, element, value, here=False)
 
     async def act(self, kind: str, element: Element | None, value: Any = None) -> None:
-        await self.perform(await self.action(kind, element, value, here=True))
+        await self.perform(await actions.for_event(self, kind, element, value, here=True))
 
     async def perform(self, action: Action) -> None:
         await self.move(action)
@@ -211,7 +178,7 @@ class Replica:
         await self._into_browser()
         if failure := self._failed_frames.get(without_fragment(self.page.absolute(element.get("src", "")))):
             raise PageError(failure)
-        self.frames = [*self.frames, self._locator(element)]
+        self.frames = [*self.frames, self.view.locator(element)]
         self._keys["outside"] = self.rendering.trail
         await self._look()
 
@@ -221,26 +188,6 @@ class Replica:
         self.frames = self.frames[:depth]
         if not untouched and self.is_rendered:
             await self._look()
-
-    def _url_action(self, url: str, reload: bool = False) -> Action:
-        require_web(url)
-        if self.frames or (self._is_here(url) and not reload):
-            return {"type": "URL", "frames": self.frames, "value": url}
-        return visit(url)
-
-    def _is_here(self, url: str) -> bool:
-        return "#" in url and without_fragment(url) == without_fragment(self.page.url)
-
-    def _has_frames(self) -> bool:
-        return next(self.page.root.iter("iframe", "frame"), None) is not None
-
-    async def _is_plain(self, link: Element) -> bool:
-        if not self.is_rendered:
-            return True
-        view = self._view_of(link) or self.view
-        if view.plain_links is None:
-            view.plain_links = set(await self.rendering.ask(self.frames, "plainLinks", view.serial))
-        return view.holds(link) and view.page.index(link) in view.plain_links
 
     async def move(self, action: Action, lazily: bool = False) -> Moved | None:
         if action["type"] == "VISIT":
@@ -301,15 +248,8 @@ class Replica:
         elif not self.has_page:
             raise PageError("the browser shows no document that can be read")
 
-    def _view_of(self, element: Element) -> View | None:
+    def view_of(self, element: Element) -> View | None:
         return next((view for view in reversed(self._views[len(self.frames)]) if view.holds(element)), None)
-
-    def _locator(self, element: Element | None) -> Any:
-        if element is None:
-            return None
-        if not self.view.holds(element):
-            raise PageError(f"the <{element.tag}> is no longer in the page")
-        return self.view.locator(element)
 
     def locator(self, element: Element) -> Locator | None:
         return self.view.locator(element) if self.view.holds(element) else None
@@ -322,7 +262,7 @@ class Replica:
 
     async def current(self, element: Element) -> Element:
         """The same node in the newest snapshot, or the element itself if it is gone."""
-        earlier, view = self._view_of(element), self.view
+        earlier, view = self.view_of(element), self.view
         if not earlier or earlier is view:
             return element
         if earlier.serial and self.is_rendered:
@@ -351,7 +291,7 @@ class Replica:
                 self._keys["visitor"] = self.store.put_visitor(await self.visitor())
             position.visitor = self._keys["visitor"]
         if with_page or not visits:
-            if not visits and self.render != "never" and self._has_frames():
+            if not visits and self.render != "never" and self.view.has_frames:
                 await self._into_browser()  # else each replica would ask the server for the frames
             position.trail = self.rendering.trail if not self._unrendered else self._checkpoint(self._unrendered)
         return position

@@ -5,10 +5,9 @@ import json
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog, Page
+from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog
 from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.browser.documents import Document, DocumentGone, Window
@@ -17,10 +16,12 @@ from serrano_scrapy.browser.interception import Interception
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import NEWS_MARK
-from serrano_scrapy.browser.traffic import Traffic
+from serrano_scrapy.browser.settling import Settling, Steady
+from serrano_scrapy.browser.traffic import Blank, Traffic
+from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.http import Cookies, Purpose, Reply, origin_of, require_web, without_fragment
+from serrano_scrapy.replay.http import Cookies, Reply, origin_of, without_fragment
 from serrano_scrapy.replay.trail import Action, Visitor, seed_of
 
 T = TypeVar("T")
@@ -28,55 +29,37 @@ T = TypeVar("T")
 CLICK_TRIES = 3
 DOCUMENTS_BETWEEN_COLLECTIONS = 20
 DOCUMENTS_PER_TAB = 120
-MAX_FRAME_ROUNDS = 20  # frames that keep each other busy for longer are endless work
-NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page announced to show up
-POPUP_DOCUMENTS = 4  # a pop-up is replayed from its opener, which it may talk to, for this many documents
 COOKIE_FIELDS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "expires", "partitionKey")
-
-
-@dataclass
-class Steady:
-    """What the page reported of one move."""
-
-    news: dict[str, Any] = field(default_factory=dict)  # of the branch's document; see settle in page/api.js
-    frames: list[Locator] = field(default_factory=list)  # empty if the window has moved on
-    born: dict[str, Any] = field(default_factory=dict)  # storage as the documents found it, by origin
-    download: dict[str, str] | None = None
-    scrolled: bool = False
-    gone: bool = False  # the element of a repeating event is no longer shown
 
 
 class Tab:
     def __init__(self, context: BrowserContext, browser: CDPSession, options: BrowserOptions) -> None:
         self.context = context
         self.context_id = ""
-        self.windows: list[Window] = []  # the branch's is the last
+        self.windows = Windows(context, self.lose)
         self.requests = Interception(self.cookies, options.images)
         self.state: str | None = None  # the trail that the tab stands at the end of
         self.storage: dict[str, Any] = {}  # of each origin that has any
         self.documents = 0
         self._is_fresh = True
         self.tripped_over = ""  # the URL of an error reply at which the page's code threw
-        self.popup_documents = 0
         self.lost: asyncio.Future[Exception] = asyncio.Future()
         self._browser = browser
         self._options = options
-        self._popups: asyncio.Queue[Page] = asyncio.Queue()
         self._url = "about:blank"
         self._error_reply: str | None = None  # the URL of one that the page has just got
 
     async def open(self) -> None:
-        await self._adopt(await self.context.new_page())
+        await self.windows.start()
         target = await self._browser.send("Target.getTargetInfo", {"targetId": self.window.target_id})
         self.context_id = target["targetInfo"]["browserContextId"]
-        self.context.on("page", lambda page: self._popups.put_nowait(page))
         self.context.on("dialog", _accept)
         self.context.on("console", self._hear)
         self.context.on("weberror", lambda _: self._threw())
 
     @property
     def window(self) -> Window:
-        return self.windows[-1]
+        return self.windows.current
 
     def lose(self, error: Exception) -> None:
         if not self.lost.done():
@@ -145,14 +128,16 @@ class Tab:
         self._is_fresh = False
         self.requests.traffic, traffic.document = traffic, document
         await self._navigate(document.url, referer)
-        return await self._settle(Steady(), look)
+        return await self._settle(self._settling(), look)
 
     async def perform(self, action: Action, look: dict[str, Any] | None) -> Steady:
-        steady = Steady(frames=action.get("frames", []))
-        document = await self._document(steady.frames)
+        settling = self._settling()
+        steady = settling.steady
+        steady.frames = action.get("frames", [])
+        document = await self.windows.document(steady.frames)
         self.requests.asked_for_document.clear()
         if len(self.window.page.frames) > 1:
-            others = [each for each in (self.window, *self._frames()) if each.frame is not document.frame]
+            others = [each for each in (self.window, *self.windows.frames()) if each.frame is not document.frame]
             await asyncio.gather(*(each.call("join", action) for each in others), return_exceptions=True)
         seed: str | None = seed_of(action)
         for tries_left in range(CLICK_TRIES, -1, -1):
@@ -162,129 +147,29 @@ class Tab:
                     raise PageError(wanted["refusal"])
                 steady.scrolled, steady.gone = wanted.get("scrolled", False), wanted.get("gone", False)
                 await send_input(self.window, document, wanted)
-            if not (await self._settle(steady, look, document)).news.get("missed"):
+            if not (await self._settle(settling, look, document)).news.get("missed"):
                 break
             seed = None
         return steady
 
+    async def replay_in_page(self, moves: list[dict[str, Any]]) -> bool:
+        """Whether they went as at first. See page/shortcut.js."""
+        with suppress(PlaywrightError, PageError):
+            if news := await self.window.call_as_user("replay", moves, list(self.storage)):
+                self._settling().note(news)
+                return True
+        return False
+
     async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
-        return await (await self._document(frames)).call(method, *arguments)
+        return await (await self.windows.document(frames)).call(method, *arguments)
 
-    async def close_openers(self) -> None:
-        """The pop-up is a checkpoint now, and a replica of it would have no opener either."""
-        while len(self.windows) > 1:
-            await self.windows.pop(0).page.close()
-        self.popup_documents = 0
+    def _settling(self) -> Settling:
+        return Settling(self.windows, self.requests, self.storage, self._options.timeout)
 
-    async def _settle(self, steady: Steady, look: dict[str, Any] | None, acted_on: Document | None = None) -> Steady:
-        requests, window, rounds = self.requests, self.window, 0
-        page_url = requests.page_url
-        if acted_on and acted_on is not window:
-            steady.news = await self._settle_one(acted_on, steady)
-            if steady.news.get("missed"):
-                return steady
-        while True:
-            plain = not steady.frames and len(self.window.page.frames) == 1
-            steady.news = news = await self._settle_one(self.window, steady, look if plain else None, bool(acted_on))
-            if news.get("missed"):
-                return steady
-            frames = await asyncio.gather(*(self._settle_frame(frame, steady) for frame in self._frames()))
-            rounds += 1
-            awaited = (Purpose.PAGE, Purpose.FRAME, *([Purpose.DATA, Purpose.CODE] if news.get("workers") else []))
-            unsteady = [
-                await self._follow_windows(sum(each.get("windows", 0) for each in (news, *frames))),
-                await requests.wait_for(*awaited),
-                rounds < MAX_FRAME_ROUNDS and any(each.get("busy") for each in frames),
-            ]
-            if not any(unsteady):
-                break
-        self._url = news["url"]
-        if self.window is not window or requests.page_url != page_url:
-            steady.frames = []
-        if look and (steady.frames or frames or not plain):
-            steady.news = news | {"repeat": None} | await self.ask(steady.frames, "look", look)
+    async def _settle(self, settling: Settling, look: Any, acted_on: Document | None = None) -> Steady:
+        steady = await settling.run(look, acted_on)
+        self._url = steady.window_url or self._url
         return steady
-
-    async def _settle_frame(self, frame: Document, steady: Steady) -> dict[str, Any]:
-        """An advert that never comes to rest does not fail a branch that is in no frame."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None if steady.frames else self._options.timeout / 3):
-                return await self._settle_one(frame, steady)
-        return {}
-
-    async def _settle_one(
-        self, document: Document, steady: Steady, look: Any = None, take: bool = False
-    ) -> dict[str, Any]:
-        """Follows one window or frame through its navigations until it is steady."""
-        requests, windows, stay, left_at = self.requests, 0, False, None
-        while not (document.frame.is_detached() or document.frame.page.is_closed()):
-            requests.window_answered.clear()
-            try:
-                request = {"origins": list(self.storage), "stay": stay, "look": look, "take": take}
-                news: dict[str, Any] = await document.call("settle", request) or {"url": document.frame.url}
-            except DocumentGone:
-                continue
-            except PlaywrightError:
-                if len(self.windows) > 1 and document.frame.page is not self.windows[0].page:
-                    await document.frame.page.close()  # a pop-up that closed itself
-                    break
-                raise
-            self._note(news, steady)
-            if news.get("closed") and document is self.window:
-                await document.frame.page.close()
-                break
-            if news.get("elsewhere"):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(requests.asked_for_document.wait(), NAVIGATION_PATIENCE / 3)
-            windows += news.get("windows", 0)
-            if not news.get("leaving"):
-                return news | {"windows": windows, "busy": news.get("busy") or left_at is not None}
-            left_at = left_at or time.monotonic()
-            if not requests.stayed:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(requests.window_answered.wait(), 0.02)
-                if await requests.wait_for(Purpose.PAGE, Purpose.FRAME):
-                    left_at = time.monotonic()
-            stay = requests.stayed or time.monotonic() - left_at > NAVIGATION_PATIENCE
-            requests.stayed = False
-        return {"busy": True}
-
-    def _note(self, news: dict[str, Any], steady: Steady) -> None:
-        if news.get("refused"):
-            require_web(news["refused"])
-        steady.download = news.get("download") or steady.download
-        if (storage := news.get("storage")) and storage["origin"] != "null":
-            self.storage[storage["origin"]] = storage["now"]
-            if "born" in storage:
-                steady.born.setdefault(storage["origin"], storage["born"])
-
-    async def _follow_windows(self, announced: int) -> bool:
-        """Makes the newest open window the branch's. Says whether any has opened or closed."""
-        before, opened = self.window, announced > 0 or not self._popups.empty()
-        with suppress(TimeoutError):
-            while announced > 0 or not self._popups.empty():
-                page = await asyncio.wait_for(self._popups.get(), NAVIGATION_PATIENCE + self._options.timeout / 10)
-                announced -= 1
-                with suppress(PlaywrightError):
-                    await self._adopt(page)
-        while len(self.windows) > 1 and self.window.page.is_closed():
-            self.windows.pop()
-        if self.window.page.is_closed():
-            raise BrowserLost("the page closed itself")
-        return opened or self.window is not before
-
-    async def _adopt(self, page: Page) -> None:
-        page.on("crash", lambda _: self.lose(BrowserLost("the page crashed")))
-        self.windows.append(await Window.of(page))
-
-    def _frames(self) -> list[Document]:
-        return [Document(frame) for frame in self.window.page.frames if frame.parent_frame and frame.url]
-
-    async def _document(self, frames: list[Locator]) -> Document:
-        document: Document = self.window
-        for locator in frames:
-            document = await document.enter(locator)
-        return document
 
     async def _navigate(self, url: str, referer: str = "") -> None:
         source = {"referrer": referer, "referrerPolicy": "unsafeUrl"} if referer else {}
@@ -294,13 +179,8 @@ class Tab:
         self._url = url
 
     async def _reset(self, visitor: Visitor, traffic: Traffic) -> None:
-        if len(self.context.pages) > 1:
-            for page in self.context.pages:
-                if page is not self.windows[0].page:
-                    await page.close()
-            del self.windows[1:]
+        if await self.windows.close_popups():
             self._url = self.window.page.url
-        self._popups, self.popup_documents = asyncio.Queue(), 0
         stale = {*self.storage, *visitor.storage}
         here = origin_of(self._url)
         with suppress(DocumentGone):
@@ -327,14 +207,6 @@ class Tab:
 
     def _threw(self) -> None:
         self.tripped_over = self.tripped_over or self._error_reply or ""
-
-
-class Blank(Traffic):
-    """Gives an empty page at any URL."""
-
-    def __init__(self, like: Traffic) -> None:
-        super().__init__(like.network, like.assets, like.store)
-        self.document = Reply("", 200, [], b"")
 
 
 async def _accept(dialog: Dialog) -> None:

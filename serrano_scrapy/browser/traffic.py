@@ -63,6 +63,14 @@ class Traffic:
         return document or await self.answer(ask) or stay(ask.url)
 
 
+class Blank(Traffic):
+    """Gives an empty page at any URL."""
+
+    def __init__(self, like: Traffic) -> None:
+        super().__init__(like.network, like.assets, like.store)
+        self.document = Reply("", 200, [], b"")
+
+
 class Replay(Traffic):
     def __init__(self, network: Network, assets: Assets, store: Store, move: Move) -> None:
         super().__init__(network, assets, store)

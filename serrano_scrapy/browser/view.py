@@ -5,6 +5,7 @@ from functools import cached_property
 
 from serrano_scrapy.dom.locator import Locator, Locators
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.errors import PageError
 
 
 @dataclass(eq=False)
@@ -19,7 +20,13 @@ class View:
     def locators(self) -> Locators:
         return Locators(self.page, self.volatile)
 
+    @property
+    def has_frames(self) -> bool:
+        return next(self.page.root.iter("iframe", "frame"), None) is not None
+
     def locator(self, element: Element) -> Locator:
+        if not self.holds(element):
+            raise PageError(f"the <{element.tag}> is no longer in the page")
         return self.locators.of(element) | {"serial": self.serial, "position": self.page.index(element)}
 
     def holds(self, element: Element) -> bool:

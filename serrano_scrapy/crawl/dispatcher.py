@@ -3,10 +3,9 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from operator import countOf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol
 
 from scrapy.crawler import Crawler
 
@@ -27,15 +26,22 @@ RECOUNT_SECONDS = 0.5
 MAX_BACKLOG = 5000  # past it, a listing waits for its details to catch up
 
 
+class Spider(Protocol):
+    def begin(self, entry: Entry, branch: Branch) -> BranchRequest:
+        """Gives the branch its replica."""
+
+    async def send(self, branch: BranchRequest) -> None:
+        """Hands its request to Scrapy."""
+
+    def place(self, branch: Branch) -> str: ...
+
+
 class Dispatcher:
-    def __init__(
-        self, crawler: Crawler, job: Job, browsing: Browsing, begin: Callable[[Entry, Branch], BranchRequest], send: Any
-    ) -> None:
-        """`begin` gives a branch its replica, and the coroutine function `send` hands its request to Scrapy."""
+    def __init__(self, crawler: Crawler, job: Job, browsing: Browsing, spider: Spider) -> None:
         settings = crawler.settings
         self.running: dict[str, str] = {}  # the host of each branch under way, by its entry's id
         self.backlog = 0  # roughly, the branches that have not ended
-        self._crawler, self._job, self._browsing, self._begin, self._send = crawler, job, browsing, begin, send
+        self._crawler, self._job, self._browsing, self._spider = crawler, job, browsing, spider
         self._limit = settings.getint("CONCURRENT_REQUESTS") or 256
         self._host_limit = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._slots = settings.getdict("DOWNLOAD_SLOTS")
@@ -114,7 +120,7 @@ class Dispatcher:
                 stats.inc_value("depth/request_ignored_count")
             elif depth > MAX_DEPTH:
                 cause = PageError(f"the branch is deeper than the limit of {MAX_DEPTH:,} events")
-                done.harvest.fail(f"line {fork.branch.line}", done.branch.url, cause)
+                done.harvest.fail(self._spider.place(fork.branch), done.branch.url, cause)
             else:
                 forks.append(fork)
         if forks:
@@ -151,6 +157,6 @@ class Dispatcher:
 
     async def _start(self, entry: Entry, branch: Branch, host: str, tab: "Tab | None" = None) -> None:
         self.running[entry.id] = host
-        begun = self._begin(entry, branch)
+        begun = self._spider.begin(entry, branch)
         begun.replica.rendering.tab = tab
-        await self._send(begun)
+        await self._spider.send(begun)

@@ -139,7 +139,7 @@ class JobSpider(Spider):
         feeds = prepare_feeds(self.crawler, self.ledger)
         if feeds and self.ledger.durable and not self.ledger.shared:
             await feeds.replay(job.items())
-        self._dispatcher = Dispatcher(self.crawler, job, self.browsing, self._begin, self._send)
+        self._dispatcher = Dispatcher(self.crawler, job, self.browsing, self)
         progress = Progress(
             self.crawler.stats, lambda: max(self._dispatcher.backlog - len(self._dispatcher.running), 0)
         )
@@ -159,7 +159,7 @@ class JobSpider(Spider):
         closing = self.crawler.engine.close_spider_async(reason="refused", mode="fast", error=bool(self._refusal))
         self._stopping = asyncio.ensure_future(closing)
 
-    def _begin(self, entry: Entry, branch: Branch) -> BranchRequest:
+    def begin(self, entry: Entry, branch: Branch) -> BranchRequest:
         store = Store(self.job.blobs, self.secrets)
         if not branch.position.url:  # a seed
             branch.position.visitor = store.put_visitor(self._login)
@@ -167,7 +167,7 @@ class JobSpider(Spider):
         replica = Replica(self.browsing, self.network, store, sent, *self.rendering(branch))
         return BranchRequest(entry, branch, replica, self.network)
 
-    async def _send(self, branch: BranchRequest) -> None:
+    async def send(self, branch: BranchRequest) -> None:
         try:
             if await self.is_wanted(branch):
                 self.crawler.engine.crawl(await branch.request(self.parse_branch, self.branch_failed))

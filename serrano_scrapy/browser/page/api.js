@@ -34,6 +34,8 @@ function describe(element) {
   return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, alike: true};
 }
 
+const storageNewsIfUsed = origins => CAN_RUN && (stored.used || origins.includes(origin)) ? storageNews() : undefined;
+
 const api = {
   // Readies an event, and says which input is to follow.
   async prepare(action, seed) {
@@ -46,7 +48,7 @@ const api = {
       repeatMark = action.repeats && !action.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
         like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
       const wanted = await EVENTS[action.type](lastTarget, action) ?? {};
-      turn.hadInput = ['point', 'text', 'key'].some(input => input in wanted);
+      turn.hadInput = Boolean(afterInput) || ['point', 'text', 'key'].some(input => input in wanted);
       return wanted;
     } catch (error) {
       if (error instanceof Refusal || error instanceof DOMException) return {refusal: error.message};
@@ -74,7 +76,7 @@ const api = {
     if (leaving || window.closed) return {...news, closed: window.closed};
     endTurn();
     turn.active = window.length > 0 || journey.isOpener;  // another document may yet send this one away
-    if (CAN_RUN && (stored.used || origins.includes(origin))) news.storage = await storageNews();
+    news.storage = await storageNewsIfUsed(origins);
     if (repeatMark) news.repeat = repeatNews();
     const skipped = Boolean(look?.lazily && news.repeat?.again);
     if (look && !skipped && look.known !== version) news.snapshot = snapshot(look);
@@ -82,7 +84,7 @@ const api = {
     return {...news, url: location.href, version, workers: work.workers, loaded: turn.loaded};
   },
 
-  replay: replayInPage,
+  replay: async (moves, origins) => await replayInPage(moves) && {storage: await storageNewsIfUsed(origins)},
 
   look: look => ({snapshot: snapshot(look), url: location.href, version}),
 

@@ -65,9 +65,10 @@ let hovered = null;  // by an imitated pointer
 
 function sendPointer(element, type, init) {
   if (type !== 'click' && !mayHear(element, [type])) return true;
-  const plain = /enter|leave/.test(type);
+  const travels = !/enter|leave/.test(type), button = /down|up|click/.test(type) ? 0 : -1;
   return element.dispatchEvent(new (/^pointer|^click/.test(type) ? PointerEvent : MouseEvent)(type, {
-    bubbles: !plain, cancelable: !plain, composed: true, view: window, pointerId: 1, pointerType: 'mouse', isPrimary: true, ...init,
+    bubbles: travels, cancelable: travels, composed: travels, view: window, button,
+    pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...init,
   }));
 }
 
@@ -84,8 +85,7 @@ function imitateHover(element, place) {
 }
 
 // For an element that no pointer can reach, such as one with no box, and for a replay in the page.
-async function imitatePointer(element, clicks, [clientX, clientY] = [0, 0]) {
-  const place = {clientX, clientY, screenX: clientX, screenY: clientY};
+async function imitatePointer(element, clicks, place = {}) {
   // The page's promise callbacks run between real events.
   const send = async (type, init) => sendPointer(element, type, {...place, ...init});
   imitateHover(element, place);
@@ -115,7 +115,7 @@ function imitateFocus(element) {
 async function pressAgain(element, clicks, {press, layout}) {
   hasPointer = false;
   if (layout) (await reachAfterScrolling(element))?.restore();
-  return imitatePointer((press && elementAt(press.path)) ?? element, clicks, press?.point);
+  return imitatePointer((press && elementAt(press.path)) ?? element, clicks, press?.place);
 }
 
 // The page answers the scrolling first, or it might draw the element anew between press and release.
@@ -145,7 +145,8 @@ async function point(element, clicks, {simulate}) {
     if (event.type === 'pointerdown' && !pressed) {
       pressed = event.composedPath().includes(element);
       missed = !pressed;
-      if (clicks === 1) turn.press = {path: pathOf(event.composedPath()[0]), point: reached.point};
+      const {clientX, clientY, screenX, screenY} = event;
+      if (pressed && clicks === 1) turn.press = {path: pathOf(event.composedPath()[0]), place: {clientX, clientY, screenX, screenY}};
     }
     if (missed) {
       event.preventDefault();

@@ -1,0 +1,122 @@
+"""Waits until a tab's window and frames are steady. Each document's own part is page/steady.js."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from serrano_scrapy.browser.documents import Document, DocumentGone
+from serrano_scrapy.browser.interception import Interception
+from serrano_scrapy.browser.windows import Windows
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.replay.http import Purpose, require_web
+
+MAX_FRAME_ROUNDS = 20  # frames that keep each other busy for longer are endless work
+NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page announced to show up
+
+
+@dataclass
+class Steady:
+    """What the page reported of one move."""
+
+    news: dict[str, Any] = field(default_factory=dict)  # of the branch's document; see settle in page/api.js
+    frames: list[Locator] = field(default_factory=list)  # empty if the window has moved on
+    born: dict[str, Any] = field(default_factory=dict)  # storage as the documents found it, by origin
+    window_url: str = ""
+    download: dict[str, str] | None = None
+    scrolled: bool = False
+    gone: bool = False  # the element of a repeating event is no longer shown
+
+
+class Settling:
+    """Of one move. What the documents tell of their storage goes into `storage`."""
+
+    def __init__(self, windows: Windows, requests: Interception, storage: dict[str, Any], timeout: float) -> None:
+        self.steady = Steady()
+        self._windows, self._requests, self._storage, self._timeout = windows, requests, storage, timeout
+
+    async def run(self, look: dict[str, Any] | None, acted_on: Document | None = None) -> Steady:
+        steady, requests, window, rounds = self.steady, self._requests, self._windows.current, 0
+        page_url = requests.page_url
+        if acted_on and acted_on is not window:
+            steady.news = await self._settle_one(acted_on)
+            if steady.news.get("missed"):
+                return steady
+        while True:
+            plain = not steady.frames and len(self._windows.current.page.frames) == 1
+            steady.news = news = await self._settle_one(self._windows.current, look if plain else None, bool(acted_on))
+            if news.get("missed"):
+                return steady
+            frames = await asyncio.gather(*(self._settle_frame(frame) for frame in self._windows.frames()))
+            rounds += 1
+            awaited = (Purpose.PAGE, Purpose.FRAME, *([Purpose.DATA, Purpose.CODE] if news.get("workers") else []))
+            opened = sum(each.get("windows", 0) for each in (news, *frames))
+            unsteady = [
+                await self._windows.follow(opened, NAVIGATION_PATIENCE + self._timeout / 10),
+                await requests.wait_for(*awaited),
+                rounds < MAX_FRAME_ROUNDS and any(each.get("busy") for each in frames),
+            ]
+            if not any(unsteady):
+                break
+        steady.window_url = news["url"]
+        if self._windows.current is not window or requests.page_url != page_url:
+            steady.frames = []
+        if look and (steady.frames or frames or not plain):
+            document = await self._windows.document(steady.frames)
+            steady.news = news | {"repeat": None} | await document.call("look", look)
+        return steady
+
+    async def _settle_frame(self, frame: Document) -> dict[str, Any]:
+        """An advert that never comes to rest does not fail a branch that is in no frame."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if self.steady.frames else self._timeout / 3):
+                return await self._settle_one(frame)
+        return {}
+
+    async def _settle_one(self, document: Document, look: Any = None, take: bool = False) -> dict[str, Any]:
+        """Follows one window or frame through its navigations until it is steady."""
+        requests, windows, stay, left_at = self._requests, 0, False, None
+        while not (document.frame.is_detached() or document.frame.page.is_closed()):
+            requests.window_answered.clear()
+            try:
+                request = {"origins": list(self._storage), "stay": stay, "look": look, "take": take}
+                news: dict[str, Any] = await document.call("settle", request) or {"url": document.frame.url}
+            except DocumentGone:
+                continue
+            except PlaywrightError:
+                if self._windows.is_popup(document.frame.page):
+                    await document.frame.page.close()  # a pop-up that closed itself
+                    break
+                raise
+            self.note(news)
+            if news.get("closed") and document is self._windows.current:
+                await document.frame.page.close()
+                break
+            if news.get("elsewhere"):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(requests.asked_for_document.wait(), NAVIGATION_PATIENCE / 3)
+            windows += news.get("windows", 0)
+            if not news.get("leaving"):
+                return news | {"windows": windows, "busy": news.get("busy") or left_at is not None}
+            left_at = left_at or time.monotonic()
+            if not requests.stayed:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(requests.window_answered.wait(), 0.02)
+                if await requests.wait_for(Purpose.PAGE, Purpose.FRAME):
+                    left_at = time.monotonic()
+            stay = requests.stayed or time.monotonic() - left_at > NAVIGATION_PATIENCE
+            requests.stayed = False
+        return {"busy": True}
+
+    def note(self, news: dict[str, Any]) -> None:
+        steady = self.steady
+        if news.get("refused"):
+            require_web(news["refused"])
+        steady.download = news.get("download") or steady.download
+        if (storage := news.get("storage")) and storage["origin"] != "null":
+            self._storage[storage["origin"]] = storage["now"]
+            if "born" in storage:
+                steady.born.setdefault(storage["origin"], storage["born"])

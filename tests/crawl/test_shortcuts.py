@@ -1,0 +1,106 @@
+"""Replays inside the page give the replica that real input and requests give."""
+
+from time import sleep
+
+import pytest
+
+from tests.crawl.cases import OUT
+from tests.support.project import SAVE, click_each, saved
+from tests.support.server import Answer, as_json
+
+PAGES = 4
+LISTING = click_each("b") + "<EVENT service='Main' css='#next'/>"
+SHORTCUTS, REPEATED = "boded/replays/shortcuts", "boded/replays/repeated"
+
+
+def listing(turn, more=""):
+    """Each page's two details show `log`, to which the async code `turn` adds. The DOM does not depend on it."""
+    return f"""{OUT}<b onclick='done(log)'>a</b><b onclick='done(log)'>b</b> <button id=next><i>next</i></button>
+      <script>const log = []; let page = 0; {more}
+      next.onclick = async event => {{ {turn};
+        next.title = ++page; if (page == {PAGES - 1}) next.remove() }}</script>"""
+
+
+def logs(entry):
+    return saved(*[",".join(entry(n) for n in range(pages)) for pages in range(PAGES)] * 2)
+
+
+def echo(asked):
+    headers = {"X-Page": asked.query["n"], "Access-Control-Allow-Origin": "*"}
+    return as_json(f"é{asked.query['n']}{asked.body.decode()}", headers=headers)
+
+
+XHR = """const xhr = new XMLHttpRequest(); xhr.open('GET', '/echo?n=' + page); xhr.responseType = 'json'; xhr.send();
+  await new Promise(done => xhr.onload = done);"""
+REPLIES = {
+    "fetch": (
+        "const r = await fetch('/echo?n=' + page); log.push(r.type + r.clone().url.slice(-3) + await r.json())",
+        "basicn={0}é{0}",
+    ),
+    "headers": ("const r = await fetch('/echo?n=' + page); log.push(r.status + r.headers.get('x-page'))", "200{0}"),
+    "another origin": (
+        "const r = await fetch(`//localhost:${location.port}/echo?n=${page}`);"
+        "log.push(r.type + r.headers.get('x-page') + await r.json())",
+        "corsnullé{0}",
+    ),
+    "a missing page": ("const r = await fetch('/gone'); log.push(r.status + await r.text())", "404missing"),
+    "XHR": (f"{XHR} log.push(xhr.status + xhr.getResponseHeader('X-Page') + xhr.response)", "200{0}é{0}"),
+}
+
+
+@pytest.mark.parametrize(("turn", "entry"), REPLIES.values(), ids=REPLIES)
+def test_replies_read_the_same(project, site, turn, entry):
+    served = site({"/": listing(turn), "/echo": echo})
+    project.run(served.url, LISTING, Leaf=SAVE).expect(logs(entry.format)).says(SHORTCUTS)
+    assert len(served.log) == PAGES
+
+
+def test_posts_to_one_url_get_their_own_replies(project, site):
+    turn = """const ask = body => fetch('/echo?n=' + page, {method: 'POST', body}).then(r => r.json());
+      log.push((await Promise.all(['slow', 'quick'].map(ask))).join(''))"""
+    served = site({"/": listing(turn), "/echo": lambda asked: sleep(0.3 * (asked.body == b"slow")) or echo(asked)})
+    project.run(served.url, LISTING, Leaf=SAVE).expect(logs("é{0}slowé{0}quick".format))
+
+
+def test_a_click_has_the_same_events(project, site):
+    watch = """const seen = [];
+      for (const type of 'pointerdown mousedown focusin pointerup mouseup click'.split(' ')) {
+        next.addEventListener(type, e => seen.push([type, e.target.localName, e.constructor.name, e.button, e.buttons,
+          e.detail, e.clientX, e.screenY, e.pointerType, e.pointerId, e.isPrimary,
+          e.composed, e.cancelable].join(' ')));
+      }"""
+    turn = "log.push(seen.splice(0) + document.activeElement.id + navigator.userActivation.isActive)"
+    steps = "<DO css='#next'/>" + click_each("b")
+    result = project.run(site({"/": listing(turn, watch)}).url, steps, Leaf=SAVE).says(SHORTCUTS)
+    first, second = result.items
+    assert first == second
+    assert "mousedown i MouseEvent" in first["out"]
+
+
+@pytest.mark.parametrize("test", ["event.isTrusted", "next.matches(':hover')"])
+def test_a_page_that_asks_about_its_input_gets_real_input(project, site, test):
+    result = project.run(site({"/": listing(f"log.push({test})")}).url, LISTING, Leaf=SAVE)
+    assert SHORTCUTS not in result.expect(logs(lambda _: "true")).output
+
+
+def test_a_page_that_comes_out_differently_is_replayed_for_real(project, site):
+    turn = "if (!event['isTr' + 'usted']) return; log.push(page)"
+    project.run(site({"/": listing(turn)}).url, LISTING, Leaf=SAVE).expect(logs(str)).says(REPEATED)
+
+
+def test_cookies_from_replies_are_kept(project, site):
+    served = site(
+        {
+            "/": listing("await fetch('/set?n=' + page); log.push(document.cookie)"),
+            "/set": lambda asked: Answer(headers={"Set-Cookie": f"n={asked.query['n']}"}),
+        }
+    )
+    project.run(served.url, LISTING, Leaf=SAVE).expect(logs("n={}".format))
+
+
+def test_a_database_that_the_clicks_made_reaches_the_next_page(project, site):
+    page = f"""{OUT}<button onclick="indexedDB.open('made')">x</button>{"<b onclick=location='/end'>x</b>" * 3}"""
+    end = f"{OUT}<i onclick='indexedDB.databases().then(all => done(all.length))'>x</i><i onclick='done(1)'>x</i>"
+    steps = "<DO css='button'/>" + click_each("b", "End")
+    result = project.run(site({"/": page, "/end": end}).url, steps, End=click_each("i"), Leaf=SAVE)
+    result.expect(saved(*[1] * 6)).says(SHORTCUTS)
