@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from serrano_scrapy.dom.page import Element
-from serrano_scrapy.serrano import changes, elements, magneto, members, numbers, selections, strings, values
+from serrano_scrapy.serrano import changes, dates, elements, magneto, members, numbers, selections, strings, values
 from serrano_scrapy.serrano.limits import ITEM_SIZE, Failure
 from serrano_scrapy.serrano.run import Directive, Run
 from serrano_scrapy.serrano.selections import as_selection
@@ -193,7 +193,7 @@ BUILT_IN = Commands(
         ),
         "date": Command(
             "[x]",
-            lambda run, *given: magneto.to_date(*given) if given else magneto.now(),
+            lambda run, *given: magneto.to_date(*given) if given else dates.now(),
             "A Date from milliseconds, ISO 8601 or `June 9, 2024 6:15 PM`. Without x, now.",
             maps=True,
         ),

@@ -2,6 +2,8 @@
 
 import math
 import re
+import time
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -63,6 +65,12 @@ class Date:
 
 
 INVALID = Date(math.nan)
+# Seconds since 1970. A fixture sets it, so that its items stay the same.
+FROZEN_TIME: ContextVar[float] = ContextVar("FROZEN_TIME")
+
+
+def now() -> Date:
+    return Date.at(FROZEN_TIME.get(time.time()) * 1000)
 
 
 def parse_date(text: str) -> Date:

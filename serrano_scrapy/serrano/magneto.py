@@ -1,11 +1,9 @@
 """The commands that come from the Magneto calendar: text with line breaks, times and event dates."""
 
 import re
-import time
-from contextvars import ContextVar
 
 from serrano_scrapy.dom.page import Element
-from serrano_scrapy.serrano.dates import DAY, INVALID, MINUTE, Date, parse_date
+from serrano_scrapy.serrano.dates import DAY, INVALID, MINUTE, Date, now, parse_date
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.run import Run
 from serrano_scrapy.serrano.values import (
@@ -40,14 +38,6 @@ def to_date(value: Value) -> Date:
     if type(value) is Date:
         return value
     return Date.at(value) if is_number(value) else parse_date(value) if type(value) is str else INVALID
-
-
-# Seconds since 1970. A fixture sets it, so that its items stay the same.
-FROZEN_TIME: ContextVar[float] = ContextVar("FROZEN_TIME")
-
-
-def now() -> Date:
-    return Date.at(FROZEN_TIME.get(time.time()) * 1000)
 
 
 def text_with_breaks(run: Run, value: Value) -> str:

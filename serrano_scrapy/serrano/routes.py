@@ -145,7 +145,7 @@ def find_clashes(items: Iterable[Item]) -> list[WrapperError]:
         first = claims.setdefault((item.domain, item.path, item.regexp and item.regexp.source), item)
         if first.node.file != item.node.file:
             claim = ", ".join(
-                f"{key} {item.node.value[key]!r}" for key in ITEM_KEYS[:1] + ITEM_KEYS[2:4] if key in item.node
+                f"{key} {item.node.value[key]!r}" for key in ("domain", "regexp", "path") if key in item.node
             )
             cause = f"{first.node.file}:{first.node.line} has the same {claim}, and is used instead"
             clashes.append(WrapperError(cause, item.node.file, item.node.line))

@@ -1,6 +1,6 @@
 """How a command is declared. The checks at load, the schema and the reference all read this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -72,9 +72,6 @@ class Command:
 
 class Commands(dict[str, Command]):
     """A table of commands. It is compared and hashed as an object, so that it can be the key of a cache."""
-
-    def __init__(self, commands: Mapping[str, Command]) -> None:
-        super().__init__(commands)
 
     __hash__ = object.__hash__  # type: ignore[assignment]
 

@@ -10,10 +10,11 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from serrano_scrapy.errors import SetupError
-from serrano_scrapy.serrano.magneto import FROZEN_TIME
-from serrano_scrapy.upkeep.files import Places, is_script
+from serrano_scrapy.serrano.dates import FROZEN_TIME
+from serrano_scrapy.upkeep.files import is_script
 from serrano_scrapy.upkeep.fixture import Event, Fixture, Tape
 from serrano_scrapy.upkeep.mender import Mender
+from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.privacy import Privacy
 
 LOGGER = "serrano_scrapy.recording"
@@ -92,8 +93,7 @@ def run_crawls(crawls: list[Crawl], settings: Settings) -> None:
     from serrano_scrapy.upkeep.spiders import RecordingBoded, RecordingSerrano
 
     settings = settings.copy()
-    for name, value in ISOLATION.items():
-        settings.set(name, value, "cmdline")
+    settings.setdict(ISOLATION, "cmdline")
     if settings.getpriority("LOG_LEVEL") != SETTINGS_PRIORITIES["cmdline"]:
         settings.set("LOG_LEVEL", "ERROR", "cmdline")
         logging.getLogger(LOGGER).setLevel(logging.CRITICAL)  # the report names the failures

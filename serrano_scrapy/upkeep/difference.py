@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.boded.steps import Event, Foreach
-from serrano_scrapy.upkeep.files import Places
+from serrano_scrapy.feeds.cells import flatten
 from serrano_scrapy.upkeep.fixture import Event as Recorded
 from serrano_scrapy.upkeep.fixture import Fork
-from serrano_scrapy.upkeep.items import flat
 from serrano_scrapy.upkeep.offline import Offline, Replayed
+from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.words import BRIEF, brief, counted
 
 SHOWN = 3  # of each topic at each place
@@ -98,7 +98,7 @@ def _changes(old: list[str], new: list[str]) -> list[Any]:
 
 
 def _of_fields(was: Any, now: Any, number: int, group: str, places: Places) -> Iterator[Difference]:
-    both = flat(was), flat(now)
+    both = flatten(was.items()), flatten(now.items())
     for name in both[0] | both[1]:
         texts = [json.dumps(item[name], ensure_ascii=False, sort_keys=True) if name in item else "" for item in both]
         if texts[0] != texts[1]:

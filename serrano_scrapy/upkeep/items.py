@@ -41,14 +41,6 @@ def plain(items: list[Any]) -> tuple[list[Any], list[WrapperError]]:
     return json.loads(_Encoder(skipkeys=True).encode(done), parse_constant=str), errors
 
 
-def flat(item: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested fields get dotted names."""
-    fields: dict[str, Any] = {}
-    for name, value in item.items():
-        fields |= flat(value, f"{prefix}{name}.") if isinstance(value, dict) and value else {prefix + name: value}
-    return fields
-
-
 class Bystander:
     """A `boded.run.Host` for steps that run outside the crawl. It stores, counts and logs nothing."""
 

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import squash, text_of
@@ -208,7 +208,7 @@ def _path(traits: _Traits) -> tuple[str, ...]:
     return tuple(step.tag for step in traits.steps)
 
 
-def _per_scope(members: Sequence[Any]) -> float:
+def _per_scope(members: Sequence[_Traits]) -> float:
     return len(members) / len({each.scope for each in members})
 
 

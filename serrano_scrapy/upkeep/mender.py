@@ -11,7 +11,8 @@ from serrano_scrapy.upkeep.fixture import Fixture
 from serrano_scrapy.upkeep.likeness import Example, Profile, counterparts
 from serrano_scrapy.upkeep.rewrite import Proposal, as_xpaths
 
-Matches = Callable[[str], list[Element]]
+Find = Callable[[str, Element | None], list[Element]]  # what a selector matches in one record, or in the page
+Matches = Callable[[str], list[Element]]  # what it matches in all the records
 _NAMED = re.compile(r"[.#\[]\S*$")
 
 
@@ -52,14 +53,7 @@ class Mender:
         broken = [(use, new) for use, new in self._new.items() if use.key not in self._matching]
         return sorted({Proposal(use.file, use.line, use.source, new) for use, new in broken})
 
-    def choose(
-        self,
-        use: Use,
-        page: Page,
-        scopes: Sequence[Element],
-        find: Callable[[str, Element | None], list[Element]],
-        may_propose: bool,
-    ) -> str:
+    def choose(self, use: Use, page: Page, scopes: Sequence[Element], find: Find, may_propose: bool) -> str:
         def matches(source: str) -> list[Element]:
             inside = (each for scope in scopes for each in find(source, scope))
             return list(dict.fromkeys(inside)) if scopes else find(source, None)

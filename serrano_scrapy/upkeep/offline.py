@@ -13,11 +13,12 @@ from serrano_scrapy.boded.script import Script
 from serrano_scrapy.errors import PageError, Skipped, SourceError
 from serrano_scrapy.replay.branch import Harvest
 from serrano_scrapy.serrano import Wrapper
-from serrano_scrapy.serrano.magneto import FROZEN_TIME
-from serrano_scrapy.upkeep.files import Places, is_script
+from serrano_scrapy.serrano.dates import FROZEN_TIME
+from serrano_scrapy.upkeep.files import is_script
 from serrano_scrapy.upkeep.fixture import Event, Fixture, Fork, Tape
 from serrano_scrapy.upkeep.forks import Forked, NotingRun, cause_of
 from serrano_scrapy.upkeep.items import Bystander, plain
+from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.playback import Playback
 from serrano_scrapy.upkeep.privacy import HIDDEN, Privacy
 

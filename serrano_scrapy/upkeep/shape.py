@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-from serrano_scrapy.upkeep.files import Places
+from serrano_scrapy.feeds.cells import flatten
 from serrano_scrapy.upkeep.fixture import Fixture, Tape
 from serrano_scrapy.upkeep.forks import cause_of
-from serrano_scrapy.upkeep.items import flat
+from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.words import brief, counted
 
 CHANCE = 0.01  # something that is missing everywhere is a fault, unless luck explains that more often than this
@@ -70,7 +70,7 @@ def _of_group(group: str, old: list[Tape], new: list[Tape], places: Places) -> I
         if (part == "items" or max(counts[0]) > 1) and _is_other_count(*counts):
             now, was = fmean(counts[1]), fmean(counts[0])
             yield f"{places.of(group)}: {group} gives {counted(now, noun)} a page; recorded: {was:.3g}"
-    before, after = ([flat(item) for tape in tapes for item in tape.items] for tapes in (old, new))
+    before, after = ([flatten(item.items()) for tape in tapes for item in tape.items] for tapes in (old, new))
     for name in dict.fromkeys(name for item in before for name in item) if after else ():
         values = [[item[name] for item in items if _is_filled(item.get(name))] for items in (before, after)]
         if change := _of_field(values[0], len(before), values[1], len(after)):

@@ -15,10 +15,10 @@ from serrano_scrapy.replay.branch import Branch
 from serrano_scrapy.spiders.base import JobSpider
 from serrano_scrapy.spiders.boded import BodedSpider
 from serrano_scrapy.spiders.serrano import SerranoSpider
-from serrano_scrapy.upkeep.files import Places
 from serrano_scrapy.upkeep.fixture import Fork, Tape
 from serrano_scrapy.upkeep.forks import cause_of
 from serrano_scrapy.upkeep.items import plain
+from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.privacy import Privacy
 from serrano_scrapy.upkeep.sample import Sample
 from serrano_scrapy.upkeep.tap import Tap

@@ -1,7 +1,7 @@
 """Notes what each selector matches during a recording, and lets a mender put another in its place."""
 
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,11 +13,9 @@ from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
 from serrano_scrapy.upkeep.fixture import Sight, Tape
 from serrano_scrapy.upkeep.forks import NotingRun
-from serrano_scrapy.upkeep.mender import Mender, Use
+from serrano_scrapy.upkeep.mender import Find, Mender, Use
 from serrano_scrapy.upkeep.rewrite import path_in
 from serrano_scrapy.upkeep.tap import Tap
-
-Find = Callable[[str, Element | None], list[Element]]
 
 
 class Watch:

@@ -10,8 +10,8 @@ from serrano_scrapy import project
 from serrano_scrapy.dom.css import Css, compile_css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.serrano import Live, Record, Unit, UsedSelector, Wrapper
-from serrano_scrapy.upkeep.files import group_of
 from serrano_scrapy.upkeep.mender import Use
+from serrano_scrapy.upkeep.places import group_of
 from serrano_scrapy.upkeep.rewrite import Proposal, rewritten
 from serrano_scrapy.upkeep.watch import Watch
 
