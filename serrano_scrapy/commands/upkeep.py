@@ -7,6 +7,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from serrano_scrapy import project
+from serrano_scrapy.commands.wrappers import DEFAULT_PAGES
 from serrano_scrapy.config import mapping
 from serrano_scrapy.errors import SetupError, SourceError
 from serrano_scrapy.schemas import schema_files
@@ -20,8 +21,6 @@ from serrano_scrapy.upkeep.offline import Offline
 from serrano_scrapy.upkeep.rewrite import fix_files
 from serrano_scrapy.upkeep.shape import compare_shapes
 from serrano_scrapy.upkeep.words import counted
-
-DEFAULT_PAGES = 30
 
 
 def check(settings: Settings, names: list[str], options: Namespace) -> bool:

@@ -12,6 +12,8 @@ from scrapy.utils.conf import arglist_to_dict
 
 from serrano_scrapy.errors import SetupError, SourceError, unknown
 
+DEFAULT_PAGES = 30
+
 
 class Action(NamedTuple):
     function: str  # takes the settings, the words after the action and the options, and says whether all is well
@@ -49,7 +51,9 @@ class Command(ScrapyCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("-a", action="append", metavar="NAME=VALUE", help="an argument of the crawl (repeatable)")
-        parser.add_argument("--pages", type=int, metavar="N", help="record: at most this many pages (default: 30)")
+        parser.add_argument(
+            "--pages", type=int, metavar="N", help=f"record: at most this many pages (default: {DEFAULT_PAGES})"
+        )
         parser.add_argument("--live", action="store_true", default=None, help="test: compare with the site as it is")
         parser.add_argument("--fix", action="store_true", default=None, help="test --live: write the proposals")
         parser.add_argument("--port", type=int, metavar="N", help="play: listen on this port (default: a free one)")

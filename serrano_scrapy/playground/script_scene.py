@@ -3,13 +3,11 @@
 from typing import Any
 
 from lxml import etree
-from scrapy.http import HtmlResponse, Response
 
 from serrano_scrapy.boded.expressions import Selector, owner
 from serrano_scrapy.boded.run import Run, Scope, StepError
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.boded.steps import Event, Issuing, Step, Var
-from serrano_scrapy.browser import live
 from serrano_scrapy.browser.rendering import lineage_after
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.dom.page import Element
@@ -19,8 +17,8 @@ from serrano_scrapy.playground.errors import Problem
 from serrano_scrapy.playground.scene import Crumb, Exit, Scene
 from serrano_scrapy.playground.stage import Stage
 from serrano_scrapy.replay.branch import Branch, Harvest
-from serrano_scrapy.response import PageResponse
-from serrano_scrapy.serrano import Record, Unit
+from serrano_scrapy.serrano import Record
+from serrano_scrapy.upkeep.items import Bystander
 
 MAX_TURNS = 10  # Of a FOREACH that acts on the page, each of which needs a replica.
 
@@ -106,28 +104,20 @@ class _Watched(Run):
             self._scene.exits.append(Exit(turn, element, fork.branch, scope.public()))
 
 
-class _Host:
-    """Stands in for the crawl: it stores no file, and finishes items at once."""
+class _Host(Bystander):
+    """Finishes items at once, so that their faults are shown at the step's line."""
 
     def __init__(self, replica: Replica, timeout: float, scene: Scene) -> None:
+        super().__init__(replica)
         self.timeout = timeout
         self.line: int | None = None  # Of the step that is running.
-        self._replica, self._scene = replica, scene
+        self._scene = scene
 
     async def file(self) -> str:
         return self._replica.download.name if self._replica.download else ""
 
-    def response(self) -> Response:
-        return PageResponse.of(self._replica.page, HtmlResponse(self._replica.page.url))
-
     def pending(self, record: Record, fields: dict[str, Any]) -> Any:
         return self._scene.item_of(record, fields, self.line)
-
-    def finished(self, item: Any) -> Any:
-        return item
-
-    async def act(self, unit: Unit, context: dict[str, Any], within: Element | None = None) -> Any:
-        return await live.act(unit, self._replica, context, within)
 
     def skipped(self, cause: Skipped) -> None:
         self._scene.problems.append(Problem(self.line, f"skipped: {cause}"))

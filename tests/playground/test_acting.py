@@ -3,14 +3,18 @@
 from tests.playground.shop import PASSWORD, PRODUCTS, SHOP
 
 
-def test_a_login_then_pages_of_records_and_their_details(site, project, play):
-    shop = site(SHOP)
-    user = play(shop.url)
+def log_in(user):
     user.press("Act")
     user.enter("input", "ann")
     user.enter("input", PASSWORD, 1)
     user.enter("select", "South", button="Choose")
     user.click("button")
+
+
+def test_a_login_then_pages_of_records_and_their_details(site, project, play):
+    shop = site(SHOP)
+    user = play(shop.url)
+    log_in(user)
     user.press("Pick values")
     user.click("a")
     user.click("a", 1)
@@ -46,11 +50,7 @@ def test_a_unit_logs_in(site, project, play):
     shop = site(SHOP)
     user = play(shop.url)
     user.press("Serrano unit")
-    user.press("Act")
-    user.enter("input", "ann")
-    user.enter("input", PASSWORD, 1)
-    user.enter("select", "South", button="Choose")
-    user.click("button")
+    log_in(user)
     user.press("Pick values")
     user.click("a")
     user.press("All 3")
