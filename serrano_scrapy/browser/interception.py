@@ -40,7 +40,7 @@ DROPPED_HEADERS = {
 CODE_TRAITS = (  # what the page script has to know of the page's code
     ("imports", re.compile(rb"import\s*\(")),
     ("tells-input", re.compile(rb"isTrusted(?!\s*:\s*0)")),  # React names it only to copy it to its own events
-    ("tells-input", re.compile(rb""":(?:hover|active)["'`]\s*\)""")),
+    ("tells-input", re.compile(rb""":(?:hover|active|focus[-a-z]*)["'`]\s*\)""")),
 )
 TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")
 EVENT_STREAM = "text/event-stream"

@@ -155,9 +155,9 @@ class Tab:
     async def replay_in_page(self, moves: list[dict[str, Any]]) -> bool:
         """Whether they went as at first. See page/shortcut.js."""
         with suppress(PlaywrightError, PageError):
-            if news := await self.window.call_as_user("replay", moves, list(self.storage)):
-                self._settling().note(news)
-                return True
+            news = await self.window.call_as_user("replay", moves, list(self.storage)) or {}
+            self._settling().note(news)
+            return "same" in news
         return False
 
     async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:

@@ -25,6 +25,10 @@ def logs(entry):
     return saved(*[",".join(entry(n) for n in range(pages)) for pages in range(PAGES)] * 2)
 
 
+def took_shortcuts(result):
+    return SHORTCUTS in result.output and REPEATED not in result.output
+
+
 def echo(asked):
     headers = {"X-Page": asked.query["n"], "Access-Control-Allow-Origin": "*"}
     return as_json(f"é{asked.query['n']}{asked.body.decode()}", headers=headers)
@@ -51,7 +55,7 @@ REPLIES = {
 @pytest.mark.parametrize(("turn", "entry"), REPLIES.values(), ids=REPLIES)
 def test_replies_read_the_same(project, site, turn, entry):
     served = site({"/": listing(turn), "/echo": echo})
-    project.run(served.url, LISTING, Leaf=SAVE).expect(logs(entry.format)).says(SHORTCUTS)
+    assert took_shortcuts(project.run(served.url, LISTING, Leaf=SAVE).expect(logs(entry.format)))
     assert len(served.log) == PAGES
 
 
@@ -71,13 +75,14 @@ def test_a_click_has_the_same_events(project, site):
       }"""
     turn = "log.push(seen.splice(0) + document.activeElement.id + navigator.userActivation.isActive)"
     steps = "<DO css='#next'/>" + click_each("b")
-    result = project.run(site({"/": listing(turn, watch)}).url, steps, Leaf=SAVE).says(SHORTCUTS)
+    result = project.run(site({"/": listing(turn, watch)}).url, steps, Leaf=SAVE)
+    assert took_shortcuts(result)
     first, second = result.items
     assert first == second
     assert "mousedown i MouseEvent" in first["out"]
 
 
-@pytest.mark.parametrize("test", ["event.isTrusted", "next.matches(':hover')"])
+@pytest.mark.parametrize("test", ["event.isTrusted", "next.matches(':hover')", "next.matches(':focus')"])
 def test_a_page_that_asks_about_its_input_gets_real_input(project, site, test):
     result = project.run(site({"/": listing(f"log.push({test})")}).url, LISTING, Leaf=SAVE)
     assert SHORTCUTS not in result.expect(logs(lambda _: "true")).output
@@ -103,4 +108,25 @@ def test_a_database_that_the_clicks_made_reaches_the_next_page(project, site):
     end = f"{OUT}<i onclick='indexedDB.databases().then(all => done(all.length))'>x</i><i onclick='done(1)'>x</i>"
     steps = "<DO css='button'/>" + click_each("b", "End")
     result = project.run(site({"/": page, "/end": end}).url, steps, End=click_each("i"), Leaf=SAVE)
-    result.expect(saved(*[1] * 6)).says(SHORTCUTS)
+    assert took_shortcuts(result.expect(saved(*[1] * 6)))
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "const xhr = new XMLHttpRequest(); xhr.open('GET', '/echo?n=0'); xhr.send(); xhr.abort()",
+        "const stop = new AbortController(); fetch('/echo?n=0', {signal: stop.signal}).catch(() => {}); stop.abort()",
+        "await fetch('/cookie')",
+    ],
+    ids=["XHR", "fetch", "cookie"],
+)
+def test_one_real_round_of_a_repeat_leaves_the_others_their_shortcut(project, site, turn):
+    page = f"""{OUT}<b onclick='done(rounds)'>a</b><b onclick='done(rounds)'>b</b><button>more</button><script>
+      let rounds = 0;
+      document.querySelector('button').onclick = async () => {{
+        if (++rounds == 2) {{ {turn} }}
+        document.body.append(document.createElement('hr'));
+      }}</script>"""
+    served = site({"/": page, "/echo": echo, "/cookie": Answer(headers={"Set-Cookie": "a=1"})})
+    result = project.run(served.url, "<DO css='button' repeat='true' max='5'/>" + click_each("b"), Leaf=SAVE)
+    assert took_shortcuts(result.expect(saved(5, 5)))

@@ -42,6 +42,7 @@ const api = {
     afterInput = null;
     if (action.type !== 'PASS' && seed !== null) beginTurn(seed);
     turn.loadsNothing = action.replayed && action.loadedNothing;  // which saves a request
+    turn.firstTake = action.take;
     try {
       lastTarget = action.target ? locate(action.target) : null;
       if (action.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
@@ -80,11 +81,11 @@ const api = {
     if (repeatMark) news.repeat = repeatNews();
     const skipped = Boolean(look?.lazily && news.repeat?.again);
     if (look && !skipped && look.known !== version) news.snapshot = snapshot(look);
-    if (take && CAN_RUN) news.take = takeOfTurn(!skipped);
+    if (take && CAN_RUN) news.take = takeOfTurn(turn.firstTake?.withDom ?? !skipped);
     return {...news, url: location.href, version, workers: work.workers, loaded: turn.loaded};
   },
 
-  replay: async (moves, origins) => await replayInPage(moves) && {storage: await storageNewsIfUsed(origins)},
+  replay: async (moves, origins) => await replayInPage(moves) ? {same: true, storage: await storageNewsIfUsed(origins)} : {},
 
   look: look => ({snapshot: snapshot(look), url: location.href, version}),
 

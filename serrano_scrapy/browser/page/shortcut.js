@@ -15,7 +15,7 @@ function outcomeOfTurn(withDom) {
 // What it takes to make the move that has just ended again, and to check that it went the same way.
 function takeOfTurn(withDom) {
   const outcome = outcomeOfTurn(withDom);
-  const imitable = !codeTraits.has('tells-input') && !turn.loaded && (!turn.hadInput || Boolean(turn.press));
+  const imitable = !codeTraits.has('tells-input') && !turn.loaded && !turn.lostRequest && (!turn.hadInput || Boolean(turn.press));
   return outcome === null ? null : {outcome, withDom, imitable, readsFocus, press: turn.press, layout: turn.usedLayout};
 }
 

@@ -33,7 +33,7 @@ function beginTurn(seed) {
 
 function resumeTurn(horizon) {
   Object.assign(turn, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
-  Object.assign(turn, {loaded: false, loadsNothing: false, usedLayout: false, hadInput: false, press: null});
+  Object.assign(turn, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, hadInput: false, press: null});
   turn.ticked.clear();
   clock.frameMs = FRAME_MS;
   work.asked.clear();

@@ -96,7 +96,11 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
       noteStatus(response.status, response.url);
       end(response.headers.get('pragma'));
       resolve(response);
-    }, error => { end(); reject(error); });
+    }, error => {
+      turn.lostRequest = true;
+      end();
+      reject(error);
+    });
   });
 }));
 
@@ -121,6 +125,7 @@ Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {value: 0, writable: 
 
 const xhrUrls = new WeakMap();
 wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => {
+  turn.lostRequest ||= self.readyState > 0 && self.readyState < 4;
   xhrUrls.get(self)?.end?.();  // opening again cancels the request with no event
   RECORDED_XHR_PARTS.forEach(name => delete self[name]);
   xhrUrls.set(self, {method: args[0], url: args[1], sync: args.length > 2 && !args[2]});
@@ -135,6 +140,7 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
     const end = opened.end = beginRequest(asked);
     listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
     listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
+    listen(self, 'abort', () => turn.lostRequest = true);
     listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
   });
 });
