@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 HEADINGS = {"url", "urls", "link", "links", "address"}
+URL_CELL = re.compile(r'(?:^|[,;\t"])\W*https?://', re.IGNORECASE)
+BARE_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?:[/?]\S*)?")
+REMARK = re.compile(r"#(?!\d)")  # "#1001" is an order's number.
 
 
 def read_urls(text: str, file: str) -> Iterator[tuple[int, str]]:
@@ -38,19 +41,33 @@ def read_urls(text: str, file: str) -> Iterator[tuple[int, str]]:
 
 
 def _url_cells(text: str, file: str) -> Iterator[tuple[int, str]]:
-    """The column of a table in which its first URL stands, from that row on."""
-    first = next((line for line in text.splitlines() if "://" in line), "")
-    unquoted = re.sub('"[^"]*"', "", first)
-    rows = csv.reader(io.StringIO(text, newline=None), delimiter=max(",;\t", key=unquoted.count))
+    """The column of a table in which its first URL stands."""
+    lines = text.splitlines()
+    first = next((n for n, line in enumerate(lines) if URL_CELL.search(line)), 0)
+    # The heading counts too and commas lose a tie, because of decimal commas.
+    unquoted = re.sub('"[^"]*"', "", "".join(lines[max(first - 1, 0) : first + 1]))
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=max("\t;,", key=unquoted.count))
+    above: list[tuple[int, list[str]]] = []
     column = None
     try:
-        for row in rows:
+        for row in reader:
+            cells = [cell.translate(INVISIBLE).strip() for cell in row]
+            if not cells or REMARK.match(cells[0]):
+                continue
             if column is None:
-                column = next((n for n, cell in enumerate(row) if is_web(cell.translate(INVISIBLE).strip())), None)
-            if column is not None and "".join(row).strip() and not row[0].startswith("#"):
-                yield rows.line_num, "".join(row[column : column + 1]).strip() or ",".join(row)
+                column = next((n for n, cell in enumerate(cells) if is_web(cell)), None)
+                if column is None:
+                    above.append((reader.line_num, cells))
+                    continue
+                # A URL without its scheme is to be refused, not taken for a heading.
+                yield from (
+                    (n, each[column]) for n, each in above if each[column:] and BARE_HOST.fullmatch(each[column])
+                )
+            # A row with no URL, such as a total, is skipped. One with a URL in another column is refused.
+            if (cell := "".join(cells[column : column + 1])) or any(map(is_web, cells)):
+                yield reader.line_num, cell or ",".join(cells)
     except csv.Error as error:
-        raise SourceError(str(error), file, rows.line_num) from None
+        raise SourceError(str(error), file, reader.line_num) from None
 
 
 def web_url(given: str) -> str | None:
