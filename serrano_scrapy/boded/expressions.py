@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from serrano_scrapy.boded.outline import Tail
 from serrano_scrapy.dom.css import Css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import squash
@@ -69,9 +70,15 @@ def owner(node: Any) -> Element:
     return parent.getparent() if node.is_tail else parent  # type: ignore[attr-defined]
 
 
-def anchor(node: Any) -> Element:
-    """The element that marks a node's place in its record. For text after a tag, that is the tag."""
-    return node.getparent() if isinstance(node, str) else node  # type: ignore[attr-defined]
+def anchor(node: Any) -> Any:
+    """What marks a node's place in its record: an element or a Tail. None for the white space between tags."""
+    if not isinstance(node, str):
+        return node
+    text: Any = node
+    element = text.getparent()
+    if text.is_tail:
+        return None if text.isspace() else Tail(element)
+    return None if text.is_text and text.isspace() and len(element) else element
 
 
 def scalar(value: Any) -> Any:

@@ -1,19 +1,39 @@
 """The page's tree, cut down to the elements that hold a value of the ``rows`` BODEDLET."""
 
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
+from serrano_scrapy.dom.text import BLOCKS
 from serrano_scrapy.dom.tree import Element
 
 Record: TypeAlias = dict[int, list[Element]]  # The elements of each field.
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "th", "caption", "legend", "summary"})
+_LINE, _BLANK_LINE, _RULE = 1, 2, 3  # What may lie between records, from weak to strong.
+
+
+class Tail(NamedTuple):
+    """The text after a node. It stands in for an element with no tag, since lxml gives it no place of its own."""
+
+    after: Element
+    tag: str = ""
+
+    def getparent(self) -> Element | None:
+        return self.after.getparent()
+
+    def iterancestors(self, *tags: str) -> Iterator[Element]:
+        return self.after.iterancestors(*tags)
+
+    def get(self, name: str) -> None:
+        return None
 
 
 class Part:
     """An element with values in it. Its own value, if it holds others too, is a first child with no tag."""
 
-    __slots__ = ("children", "element", "fields", "own", "records", "role", "tag")
+    __slots__ = ("children", "element", "fields", "own", "passed", "records", "role", "tag")
 
     def __init__(self, element: Element, tag: str, own: int = 0) -> None:
         self.element = element
@@ -21,6 +41,7 @@ class Part:
         self.own = own  # The fields that matched the element itself, as bits.
         self.fields = own  # Those, and the fields inside it.
         self.children: list[Part] = []
+        self.passed: tuple[Element, ...] = ()  # The nodes without a value between it and the part before.
         self.role = 0  # The fields that it and the siblings like it hold between them.
         self.records: list[Record] = []
 
@@ -48,12 +69,23 @@ class Part:
 
 def look_of(element: Element) -> tuple[str, str]:
     """What records of one kind share. Later classes tend to vary, as in ``card sold``."""
-    classes = element.get("class", "").split(maxsplit=1)
+    classes = (element.get("class") or "").split(maxsplit=1)
     return element.tag, classes[0] if classes else ""
 
 
 def is_several(fields: int) -> bool:
     return fields & (fields - 1) != 0
+
+
+def repeated_fields(runs: Iterable[list[Part]]) -> int:
+    """The fields that several siblings hold."""
+    repeating = 0
+    for run in runs:
+        seen = 0
+        for part in run:
+            repeating |= seen & part.fields
+            seen |= part.fields
+    return repeating
 
 
 def merge(records: Iterable[Record]) -> Record:
@@ -66,7 +98,7 @@ def merge(records: Iterable[Record]) -> Record:
 
 def outline(fields: dict[int, list[Element]]) -> Part:
     """The part that holds all the elements of `fields`."""
-    parts: dict[Element, Part] = {}
+    parts: dict[Any, Part] = {}
     roots = []
     for field, elements in fields.items():
         for element in elements:
@@ -87,9 +119,10 @@ def outline(fields: dict[int, list[Element]]) -> Part:
                     break
                 child, node = part if is_new else None, parent
             parts[element].own |= field
+    tails = {node.after: part for node, part in parts.items() if isinstance(node, Tail)}
     for part in parts.values():
-        if len(part.children) > 1 and is_several(part.fields):  # Each field added its own children, in order.
-            part.children = [parts[child] for child in part.element if child in parts]
+        if len(part.children) + bool(part.own) > 1:
+            part.children = list(_children(part.element, parts, tails))
         if part.own and part.children:
             part.children.insert(0, Part(part.element, "", part.own))
             part.own = 0
@@ -98,3 +131,80 @@ def outline(fields: dict[int, list[Element]]) -> Part:
     top = Part(roots[0].element, "")  # A list that no page holds, such as a variable's, has a root of its own.
     top.children, top.fields = roots, sum(fields)
     return top
+
+
+def _children(element: Element, parts: dict[Element, Part], tails: dict[Element, Part]) -> Iterator[Part]:
+    """The parts directly in `element`, in the page's order."""
+    passed = []
+    for node in element:
+        if node not in parts:
+            passed.append(node)
+        for part in (parts.get(node), tails.get(node)):
+            if part:
+                part.passed, passed = tuple(passed), []
+                yield part
+
+
+def group_lines(peers: list[Part]) -> None:
+    """Gives records that only ``<hr>`` or ``<br>`` divide a part each, as if an element held them."""
+    gaps = {part: _gap(part.passed) for peer in peers for part in peer.children if part.passed}
+    for strength in sorted(set(gaps.values()) - {0}, reverse=True):
+        breaks = {part for part, gap in gaps.items() if gap >= strength}
+        tag = "hr" if strength == _RULE else "br"
+        runs = [_lines(peer, breaks, tag) for peer in peers]
+        stretches = [list(lines) for run in runs for key, lines in groupby(run, lambda part: part.tag) if key == tag]
+        if _are_records(stretches):
+            for peer, run in zip(peers, runs, strict=True):
+                peer.children = run
+            return
+
+
+def _gap(passed: tuple[Element, ...]) -> int:
+    tags = [node.tag for node in passed]
+    if "hr" in tags:
+        return _RULE
+    if any(a.tag == b.tag == "br" and not (a.tail or "").strip() for a, b in pairwise(passed)):
+        return _BLANK_LINE
+    return _LINE if "br" in tags else 0
+
+
+def _lines(parent: Part, breaks: set[Part], tag: str) -> list[Part]:
+    """The children of `parent`, with those from one break to the next in a new part."""
+    starts = [part for n, part in enumerate(parent.children) if not n or part in breaks]
+    openings = Counter(part.fields for part in starts)
+    repeating = repeated_fields([parent.children])
+    run: list[Part] = []
+    for part in parent.children:
+        if tag == "br":
+            is_outside = part.tag in BLOCKS
+        elif part.heading():  # A section's, unless most records start with one.
+            is_outside = 2 * openings[part.fields] <= len(starts)
+        else:  # An introduction.
+            is_outside = not run and bool(repeating) and not part.fields & repeating
+        if is_outside:
+            run.append(part)
+            continue
+        if not run or part in breaks or run[-1].tag != tag:
+            run.append(Part(parent.element.makeelement(tag), tag))
+            run[-1].passed = part.passed
+        run[-1].children.append(part)
+        run[-1].fields |= part.fields
+    return run
+
+
+def _are_records(stretches: list[list[Part]]) -> bool:
+    """Whether lines are records, rather than the lines of longer records."""
+    if not is_several(repeated_fields(stretches)):
+        return False
+    first, second, *_ = longest = max(stretches, key=len)
+    shapes = [line.fields for line in longest]
+    end_alike = first.children[-1].fields == second.children[-1].fields
+    if end_alike and shapes[-1] & shapes[1] and not shapes[-1] & shapes[0]:
+        return False  # The break is inside each record, so a line is the end of one and the start of the next.
+    period = len(set(shapes))
+    if 1 < period < len(shapes) and shapes == shapes[:period] * (len(shapes) // period):
+        return False  # Lines in strict turns.
+    lines = [line for stretch in stretches for line in stretch]
+    # A line of bare text tends to go on from the line before, as in an address.
+    bare = sum(line.tag == "br" and not any(part.tag for part in line.children) for line in lines)
+    return sum(is_several(line.fields) for line in lines) > bare

@@ -12,14 +12,15 @@ headings, whose values repeat in the records below them. Siblings whose roles ta
 from collections import Counter
 from itertools import groupby, pairwise
 
-from serrano_scrapy.boded.outline import Part, Record, is_several, look_of, merge
+from serrano_scrapy.boded.outline import Part, Record, group_lines, is_several, look_of, merge, repeated_fields
 from serrano_scrapy.dom.tree import Element
 
 Run = list[Part]
 
 # Elements that are pieces of a record, however much alike they look.
-_PIECES = frozenset({"", "tr", "td", "th", "dt", "dd", "p", "span"})
-_RECORDS = frozenset({"tr", "li", "article"})
+_PIECES = frozenset({"", "tr", "td", "th", "dt", "dd", "p", "span", "br"})
+ITEMS = ("li", "article")
+_RECORDS = frozenset({"tr", *ITEMS})
 
 
 def find_records(top: Part) -> list[Record]:
@@ -35,7 +36,8 @@ def find_records(top: Part) -> list[Record]:
             if peer.own:
                 peer.children, peer.own = [Part(peer.element, "", peer.own)], 0
         groups.append(peers)
-        _give_roles([peer.children for peer in peers])
+        group_lines(peers)
+        _give_roles([peer.children for peer in peers], top.fields)
         below: dict[tuple[int, str], Run] = {}
         for peer in peers:
             for child in peer.children:
@@ -58,7 +60,7 @@ def _fields(parts: Run) -> int:
     return fields
 
 
-def _give_roles(runs: list[Run]) -> None:
+def _give_roles(runs: list[Run], all_fields: int) -> None:
     shapes = {part.fields for run in runs for part in run}
     roles: list[int] = []
     for shape in shapes:
@@ -67,14 +69,30 @@ def _give_roles(runs: list[Run]) -> None:
     for run in runs:
         for part in run:
             part.role = role_of[part.fields]
-    if len(roles) > 1 and any(len(run) > 2 for run in runs) and _are_sparse_cards(runs):
+    if len(roles) > 1 and (_are_items(runs, all_fields) or _are_sparse_cards(runs)):
         for run in runs:
             for part in run:
                 part.role = sum(roles)
 
 
+def _are_items(runs: list[Run], all_fields: int) -> bool:
+    """Whether the items of a list are each a record with one field, rather than the properties of one record."""
+    parts = [part for run in runs for part in run]
+    if any(part.tag not in ITEMS or not part.children or is_several(part.role) or part.heading() for part in parts):
+        return False
+    if len({look_of(part.element) for part in parts}) > 1:
+        return False
+    if any(len(list(groupby(_roles(run)))) > len(set(_roles(run))) for run in runs):
+        return len(runs) == 1
+    # No field comes back, so a value outside the list, or a label such as "Price:", makes them one record.
+    has_labels = any((part.element.text or "").strip() for part in parts)
+    return len(runs) == 1 and _fields(parts) == all_fields and not has_labels
+
+
 def _are_sparse_cards(runs: list[Run]) -> bool:
     """Whether siblings that look alike are each a record, although some fields never meet in one."""
+    if all(len(run) < 3 for run in runs):
+        return False
     parts = [part for run in runs for part in run]
     if any(part.tag in _PIECES or not part.children for part in parts):
         return False
@@ -96,22 +114,11 @@ def _are_records(runs: list[Run]) -> bool:
     """Whether peers are cards with a list inside, rather than sections: most of their fields are their own."""
     if len(runs) < 2:
         return False
-    repeating = _repeating(runs) | _fields([part for run in runs for part in run if len(part.records) > 1])
+    repeating = repeated_fields(runs) | _fields([part for run in runs for part in run if len(part.records) > 1])
     presence = Counter(part.role for run in runs for part in run if not part.role & repeating)
     own = sum(role for role, count in presence.items() if 2 * count > len(runs))
     holds_table = any(part.tag == "table" and len(part.records) > 1 for run in runs for part in run)
     return not holds_table and own.bit_count() >= max(2, repeating.bit_count())
-
-
-def _repeating(runs: list[Run]) -> int:
-    """The fields that several siblings hold."""
-    repeating = 0
-    for run in runs:
-        seen = 0
-        for part in run:
-            repeating |= seen & part.fields
-            seen |= part.fields
-    return repeating
 
 
 def _records(runs: list[Run]) -> list[list[Record]]:
@@ -120,7 +127,7 @@ def _records(runs: list[Run]) -> list[list[Record]]:
     for run in runs:
         for part in run:
             by_role.setdefault(part.role, []).append(part)
-    repeating = _repeating(runs)
+    repeating = repeated_fields(runs)
     sources = {role for role, parts in by_role.items() if _is_source(role, parts, repeating, runs)}
     if len(by_role) == 1 and sources:
         return _of_one_source(runs)
@@ -135,7 +142,7 @@ def _is_source(role: int, parts: Run, repeating: int, runs: list[Run]) -> bool:
     if is_several(role & repeating) or any(len(part.records) > 1 for part in parts):
         return True
     if not role & repeating:
-        return False
+        return len(runs) == 1 and len(parts) > 1  # List items with a field each.
     # One field repeats. These are records that lack the others, unless the field is in several places of one record.
     field = role & repeating
     for run in runs:
@@ -223,7 +230,7 @@ def _roles(run: Run) -> list[int]:
 
 def _of_turns(runs: list[Run], lead: int, sources: set[int]) -> list[list[Record]]:
     """Cuts each run where `lead` comes, and reads the pieces as peers."""
-    once = _fields([part for run in runs for part in run]) & ~_repeating(runs) & ~lead
+    once = _fields([part for run in runs for part in run]) & ~repeated_fields(runs) & ~lead
     above: list[Run] = []
     rest: list[Run] = []
     for run in runs:
@@ -240,6 +247,8 @@ def _of_turns(runs: list[Run], lead: int, sources: set[int]) -> list[list[Record
     openers = _openers(leads, [part for run in rest for part in run if part.role != lead])
     cuts = [_cut(run, lead, set() if leads[0].tag == "dt" else before - after, openers) for run in rest]
     pieces = [piece for cut in cuts for piece in cut]
+    if pieces == runs:  # Nothing was cut, so reading the pieces would never end.
+        return [_combine(run, sources) for run in runs]
     found = _records(pieces)
     if not _heads_sections(leads[0], pieces, found):
         for piece, records in zip(pieces, found, strict=True):
@@ -266,22 +275,16 @@ def _cut(run: Run, lead: int, early: set[int], openers: set[tuple[str, str]]) ->
     has_body = False  # Whether the last piece has more than the roles that come before a lead.
     for part in run:
         starts = part.role == lead or part.role in early
-        if not pieces or (has_body and (starts or _follows_break(part, pieces[-1][-1], openers))):
+        if not pieces or (has_body and (starts or _follows_break(part, openers))):
             pieces.append([])
         pieces[-1].append(part)
         has_body = part.role not in early
     return pieces
 
 
-def _follows_break(part: Part, previous: Part, openers: set[tuple[str, str]]) -> bool:
-    """Whether a rule, or a lead without a value, lies between two parts."""
-    if part.tag and previous.tag:
-        for sibling in part.element.itersiblings("*", preceding=True):
-            if sibling is previous.element:
-                break
-            if look_of(sibling) in openers or (sibling.tag == "hr" and not openers):
-                return True
-    return False
+def _follows_break(part: Part, openers: set[tuple[str, str]]) -> bool:
+    """Whether a rule, or a lead without a value, lies before the part."""
+    return any(look_of(node) in openers or (node.tag == "hr" and not openers) for node in part.passed)
 
 
 def _heads_sections(lead: Part, pieces: list[Run], found: list[list[Record]]) -> bool:
@@ -306,7 +309,7 @@ def _combine(run: Run, sources: set[int]) -> list[Record]:
         if part.role in sources:
             lists.setdefault(part.role, []).extend(part.records)
             previous = part
-        elif previous and part.tag == previous.tag == "tr" and previous.element.getnext() is part.element:
+        elif previous and _is_next_row(previous, part):
             records = lists[previous.role]  # The second row of the last record.
             records[-1] = merge([records[-1], *part.records])
         else:
@@ -322,6 +325,12 @@ def _combine(run: Run, sources: set[int]) -> list[Record]:
         shared | {field: [shared[field][row]] for field in beside} | merge(records)
         for row, records in enumerate(zip(*lists.values(), strict=True))
     ]
+
+
+def _is_next_row(previous: Part, part: Part) -> bool:
+    if part.tag == previous.tag == "br":
+        return True
+    return part.tag == previous.tag == "tr" and previous.element.getnext() is part.element
 
 
 def _is_in_nav(element: Element) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from serrano_scrapy.boded.outline import Record, merge, outline
-from serrano_scrapy.boded.records import find_records
+from serrano_scrapy.boded.records import ITEMS, find_records
 from serrano_scrapy.dom.tree import Element
 
 _PAGE_PARTS = frozenset({"html", "body", "main"})
@@ -22,6 +22,8 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
     owners = {name: [element for _, element in column] for name, column in columns.items() if column}
     if not owners:
         return []
+    if any(None in elements for elements in owners.values()):  # White space between tags is no value.
+        return align({name: [pair for pair in column if pair[1] is not None] for name, column in columns.items()})
     if plain := _plain_rows(columns, owners):
         return plain
     fields, field_of = _fields(owners)
@@ -45,6 +47,8 @@ def _plain_rows(
 ) -> list[dict[str, Any]]:
     """The common case, quickly: one column is in every record, and none is twice in any. Else no items."""
     key = max(owners.values(), key=len)
+    if len(key) == 1 and _item_of(key[0]) not in (None, _item_of(next(reversed(owners.values()))[0])):
+        return []
     if len(key) == 1 or all(elements == key for elements in owners.values()):
         records: list[Any] = list(range(len(key)))
         places: dict[str, list[Any]] = dict.fromkeys(owners, records)
@@ -70,6 +74,10 @@ def _plain_rows(
         else:
             return []
     return list(items.values())
+
+
+def _item_of(element: Element) -> Element | None:
+    return next(element.iterancestors(*ITEMS), None)
 
 
 def _lift(elements: list[Element], depth: int) -> list[Any]:

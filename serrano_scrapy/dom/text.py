@@ -7,7 +7,7 @@ from serrano_scrapy.dom.tree import Element
 
 # With scripting on, a noscript holds unparsed markup that nobody sees.
 _SILENT = frozenset({"script", "style", "noscript"})
-_BLOCKS = frozenset({
+BLOCKS = frozenset({
     "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog", "dir",
     "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6",
     "head", "header", "hgroup", "hr", "legend", "li", "listing", "main", "menu", "nav", "ol", "optgroup", "option",
@@ -36,7 +36,7 @@ def text_of(node: Element) -> str:
             if tag in _SILENT or not isinstance(tag, str):
                 pieces.append(tail)
                 continue
-            edge = " " if tag in _BLOCKS else ""
+            edge = " " if tag in BLOCKS else ""
             if len(child):
                 pieces += (edge, child.text or "")
                 stack.append((iter(child), edge + tail))

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from serrano_scrapy.boded.expressions import anchor
 from serrano_scrapy.boded.rows import align
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.xpath import compile_xpath, value_of
@@ -10,13 +11,7 @@ from serrano_scrapy.dom.xpath import compile_xpath, value_of
 def items(html, paths):
     page = Page.from_html(html, "http://shop.example/")
     return align(
-        {
-            path: [
-                (value_of(page, node), node.getparent() if isinstance(node, str) else node)
-                for node in compile_xpath(path)(page)
-            ]
-            for path in paths.split()
-        }
+        {path: [(value_of(page, node), anchor(node)) for node in compile_xpath(path)(page)] for path in paths.split()}
     )
 
 
@@ -42,6 +37,14 @@ def cards(*specs, tag="div"):
 def table(*specs):
     return wrap("table", wrap("tr", *(wrap("td", *map(fill, spec.split())) for spec in specs)))
 
+
+def flat(separator, *specs):
+    """Records with no element of their own. A piece without a tag is text."""
+    pieces = ((fill(piece) if ":" in piece else piece for piece in spec.split()) for spec in specs)
+    return wrap("div", separator.join(map("".join, pieces)))
+
+
+TEXT = "//DIV/text()"
 
 # fmt: off
 LAYOUTS = {
@@ -92,6 +95,44 @@ LAYOUTS = {
     "flat, with rules": ("<b>a</b><i>1</i><hr><i>2</i><hr><b>c</b><i>3</i>", "//B //I", "a 1; - 2; c 3"),
     "flat, with lists": ("<h2>A</h2><ul><li>1<li>2</ul><h2>B</h2><ul><li>3</ul>", "//H2 //LI", "A 1+2; B 3"),
     "text after a label": ("<p><b>a</b>1<br><b>b</b><br><b>c</b>3", "//B //P/text()", "a 1; b -; c 3"),
+    "text before a value": (flat("<br>", "b:1", "b b:2", "c", "d b:4"), f"{TEXT} //B", "- 1; b 2; c -; d 4"),
+    "text around a value": (flat("<br>", "a b:1 x", "b b:2 y"), f"{TEXT} //B", "a+x 1; b+y 2"),
+    "text after either field": (flat("<br>", "b:a i:x 1", "b:b 2", "b:c i:z 3"), f"//B //I {TEXT}",
+                                "a x 1; b - 2; c z 3"),
+    "text after a comment": (flat("<br>", "b:a <!---->1", "b:b", "b:c <!---->3"), f"//B {TEXT}", "a 1; b -; c 3"),
+    "comments": ("<p><b>a</b><!--1--><b>b</b><!--2-->", "//B //comment()", "a 1; b 2"),
+    "text first, with no breaks": ("<pre>1 <a>a</a>\n2 <a>b</a></pre>", "//A //PRE/text()", "a 1; b 2"),
+    "white space between tags": ("<div> <b>a</b>1<br> <b>b</b> <br> <b>c</b>3</div>", f"//B {TEXT}", "a 1; b -; c 3"),
+    "lines with gaps": (flat("<br>", "b:a i:1", "b:b", "i:3", "b:d i:4"), "//B //I", "a 1; b -; - 3; d 4"),
+    "lines under headings": (flat("<br>", "h1:T h2:X a b:1", "b b:2 h2:Y c b:3"), f"//H1 //H2 {TEXT} //B",
+                             "T X a 1; T X b 2; T Y c 3"),
+    "lines in several blocks": (flat("<br>", "a b:1", "b", "c b:3") + flat("<br>", "d b:4"), f"{TEXT} //B",
+                                "a 1; b -; c 3; d 4"),
+    "lines that go on": (flat("<br>", "b:a 1", "2", "3", "b:b 4", "5"), f"//B {TEXT}", "a 1+2+3; b 4+5"),
+    "lines in strict turns": (flat("<br>", "b:a i:1", "i:2", "b:b i:3", "i:4"), "//B //I", "a 1+2; b 3+4"),
+    "an optional second line": (flat("<br>", "b:a i:1", "b:b i:2", "u:y"), "//B //I //U", "a 1 -; b 2 y"),
+    "a break inside each record": (flat("<br>", "b:a", "i:1 b:b b:c", "i:3"), "//B //I", "a 1; b -; c 3"),
+    "lines in cards": (wrap("li", "<b>a</b>x<br>1<br>2", "<b>b</b>y<br>3", "<b>c</b><br>4"), "//B //LI/text()",
+                       "a x+1+2; b y+3; c 4"),
+    "blank lines": (flat("<br><br>", "b:a <br>1", "2", "b:c <br>3"), f"//B {TEXT}", "a 1; - 2; c 3"),
+    "paragraphs under headings": (flat("<br><br>", "h3:a 1", "2", "h3:b 3", "h3:c 4"), f"//H3 {TEXT}",
+                                  "a 1+2; b 3; c 4"),
+    "rules and lines": (flat("<hr>", "h2:a 1<br>2", "3", "h2:c 4"), f"//H2 {TEXT}", "a 1+2; - 3; c 4"),
+    "rules, mixed order": (flat("<hr>", "b:a b:b 1", "2 b:c", "b:d 3"), f"//B {TEXT}", "a+b 1; c 2; d 3"),
+    "rules in sections": (flat("<hr>", "h2:X b:a i:1", "b:b i:2", "b:c", "h2:Y b:d i:4"), "//H2 //B //I",
+                          "X a 1; X b 2; X c -; Y d 4"),
+    "rules, an introduction and a footer": (flat("<hr>", "u:T b:a i:1", "b:b i:2", "p:end"), "//U //B //I //P",
+                                            "T a 1 end; T b 2 end"),
+    "rules under headings": (flat("<hr>", "h2:a", "p:1 h2:b", "p:2"), "//H2 //P", "a 1; b 2"),
+    "two items, a field each": (cards("b:x", "i:y", tag="li"), "//B //I", "x -; - y"),
+    "items in strict turns": (cards("b:a", "i:1", "b:b", "i:2", tag="li"), "//B //I", "a -; - 1; b -; - 2"),
+    "items in two runs": (cards("b:a", "b:b", "i:1", tag="li"), "//B //I", "a -; b -; - 1"),
+    "items of two classes": ((cards("b:a", tag="li class=q") + cards("i:1", tag="li class=a")) * 2, "//B //I",
+                             "a 1; a 1"),
+    "items under a name": ("<h2>A</h2>" + wrap("ul", cards("b:x", "i:y", tag="li")), "//H2 //B //I", "A x y"),
+    "items with labels": ("<li>Size: <b>x</b><li>Price: <i>y</i>", "//B //I", "x y"),
+    "a list for each record": (wrap("ul", cards("b:a", "i:1", tag="li"), cards("b:b", "i:2", tag="li")), "//B //I",
+                               "a 1; b 2"),
     "cells of a grid": (cards("b:a", "i:1", "b:b", "i:2"), "//B //I", "a 1; b 2"),
     "two rows": (table("b:a", "i:1 u:x", "b:b", "b:c", "i:3 u:z"), "//B //I //U", "a 1 x; b - -; c 3 z"),
     "two wide rows": (table("b:a s:p", "i:1 u:x", "b:b", "u:y"), "//B //S //I //U", "a p 1 x; b - - y"),
@@ -109,6 +150,8 @@ LAYOUTS = {
                       "X a 1; X b -; Y c 3"),
     "a late heading": (cards("b:a i:1") + "<h2>Y</h2>" + cards("b:b i:2", "b:c"), "//H2 //B //I",
                        "- a 1; Y b 2; Y c -"),
+    "a heading after everything": (fill("b:a b:b i:1") + "<ul id=x><b>c</b></ul><h2>Z</h2>", "//B //I //@id //H2",
+                                   "a 1 - Z; b 1 - Z; c 1 x Z"),
     "headings over tables": ("<h1>T</h1><h2>X</h2>" + table("b:a i:1", "b:b i:2") + "<h2>Y</h2>" + table("b:c i:3"),
                              "//H1 //H2 //B //I", "T X a 1; T X b 2; T Y c 3"),
     "group rows": (table("u:X", "b:a i:1", "b:b i:2", "u:Y", "b:c i:3"), "//U //B //I", "X a 1; X b 2; Y c 3"),
@@ -191,7 +234,7 @@ def test_records_in_any_container(counts, tags, group_size, has_cells):
 
 
 TREES = st.recursive(
-    st.sampled_from(["b", "i", "h2", "dt", "hr"]).map(lambda tag: wrap(tag, "@")),
+    st.sampled_from(["b", "i", "h2", "dt", "hr", "br"]).map(lambda tag: wrap(tag, "@")),
     lambda inner: st.builds(
         lambda tag, parts: wrap(tag, "".join(parts)),
         st.sampled_from(["div", "div class=c", "section", "ul id=@", "b"]),
@@ -205,7 +248,7 @@ TREES = st.recursive(
 @given(st.lists(TREES, max_size=6))
 def test_no_value_is_lost_on_any_page(trees):
     html = "".join(f"{piece}v{n}" for n, piece in enumerate("".join(trees).split("@")))
-    paths = "//B/text() //I //H2 //DT //@id"
+    paths = "//B/text() //DIV/text() //I //H2 //DT //@id"
     found = items(html, paths)
     for path in paths.split():
         cells = [item[path] if isinstance(item[path], list) else [item[path]] for item in found]

@@ -51,7 +51,13 @@ def ids(elements):
         ("li:eq(-1)", "e"),
         ("li:lt(-3)", "ab"),
         ("li:gt(-1)", ""),
+        ("li:odd:last", "d"),
+        ("li:not(:first):not(:last):even", "bd"),
         ("ul:eq(1) li", "cd"),
+        # jQuery gives these with repeats, out of order, and as if :not() were absent.
+        ("ul:lt(2) li", "abcde"),
+        ("ul:lt(2) > li:last", "e"),
+        ("li:not(ul:last li)", "abe"),
         ("li:not(:first, ul ul *)", "be"),
         ("li:not(:not(.x))", "ac"),
         (":is(h3, .xy)", "bh"),
