@@ -15,11 +15,11 @@ from serrano_scrapy.browser import live
 from serrano_scrapy.browser.browsing import Browsing
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.browser.traffic import Sent
-from serrano_scrapy.config import browser_options, default_context
+from serrano_scrapy.config import browser_options
 from serrano_scrapy.crawl.request import BRANCH
 from serrano_scrapy.errors import SetupError, Skipped, SourceError, Stopped
 from serrano_scrapy.net import cookies
-from serrano_scrapy.net.login import saved_visitor
+from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.net.network import ScrapyNetwork
 from serrano_scrapy.net.wire import WIRE
 from serrano_scrapy.queries import PAGES, WRAPPERS, Wrappers
@@ -136,7 +136,7 @@ class RenderMiddleware:
 
     @cached_property
     def _login(self) -> Visitor:
-        return saved_visitor(default_context(self._crawler.settings).get("storage_state"))
+        return first_visitor(self._crawler.settings, {})
 
     def _jar(self, meta: dict[str, Any]) -> Any:
         middleware = self._crawler.get_downloader_middleware(CookiesMiddleware)

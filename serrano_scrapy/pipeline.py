@@ -14,9 +14,10 @@ from scrapy.exceptions import DropItem
 from serrano_scrapy.config import mapping
 from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.queries import PendingItem, Query
+from serrano_scrapy.replay.branch import Fault
 
 if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Commands, Record
+    from serrano_scrapy.serrano import Commands
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,8 @@ class IncompleteItem(DropItem):
     """A required field is empty."""
 
     def __init__(self, error: WrapperError, url: str) -> None:
-        super().__init__(f"{error.file}:{error.line}: {url}: {error.cause}", log_level="ERROR")
+        self.fault = Fault(f"{error.file}:{error.line}", url, error.cause)
+        super().__init__(str(self.fault), log_level="ERROR")
 
 
 class SerranoPipeline:
@@ -63,8 +65,7 @@ class SerranoPipeline:
         return value
 
     def finish(self, pending: PendingItem) -> Any:
-        result = self._evaluate(pending.record, pending.url)
-        result = result if isinstance(result, dict) else {"result": result}
+        result = pending.record.fields(lambda error: self._note(error, pending.url))
         fields = {**self.process_item(dict(pending)), **result} if pending else result
         return pending.item_class(**fields) if pending.item_class else fields
 
@@ -79,9 +80,6 @@ class SerranoPipeline:
 
         unit = compile_unit(query.unit, self._commands)
         return unit.scrape(query.page, query.context, {}, lambda error: self._note(error, query.page.url), True)
-
-    def _evaluate(self, record: "Record", url: str) -> Any:
-        return record.evaluate(lambda error: self._note(error, url))
 
     def _note(self, error: WrapperError, url: str) -> None:
         field = error.file, error.line, error.cause.partition(":")[0]

@@ -10,15 +10,13 @@ REPOSITORY = Path(__file__).parents[1]
 PACKAGE = REPOSITORY / "serrano_scrapy"
 TOP_LEVEL = "top level"
 FRAMEWORKS = {"scrapy", "scrapy_playwright", "playwright", "twisted"}
-NOT_IN_THE_TABLE = {"schemas": "commands", "garbage": "errors"}  # and whose row each shares
 
 
 def read_rows():
     """The row of each folder and module that the table names, from 0 at the top."""
     section = (REPOSITORY / "docs/architecture.md").read_text(encoding="utf-8").partition("## Folders")[2]
     cells = re.findall(r"^\| (.+?) \|", section.partition("\n## ")[0], re.MULTILINE)[2:]
-    rows = {re.sub(r"`|/|\.py", "", name): row for row, cell in enumerate(cells) for name in cell.split(", ")}
-    return {name: rows[peer] for name, peer in NOT_IN_THE_TABLE.items()} | rows
+    return {re.sub(r"`|/|\.py", "", name): row for row, cell in enumerate(cells) for name in cell.split(", ")}
 
 
 ROWS = read_rows()

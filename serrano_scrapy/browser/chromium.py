@@ -14,6 +14,7 @@ from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import init_script
 from serrano_scrapy.browser.tab import Tab
+from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.errors import SetupError
 
 CLOSE_PATIENCE = 3.0
@@ -45,8 +46,7 @@ class Chromium:
 
     async def _while_alive(self, call: Coroutine[Any, Any, T]) -> T:
         """Playwright never answers some calls that were under way when the browser died."""
-        task = asyncio.ensure_future(call)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        task = droppable(call)
         ends: set[asyncio.Future[Any]] = {task, self._ended}
         await asyncio.wait(ends, timeout=ANSWER_PATIENCE, return_when=asyncio.FIRST_COMPLETED)
         if task.cancel():

@@ -12,7 +12,7 @@ from serrano_scrapy.replay.http import digest
 from serrano_scrapy.replay.secrets import Secrets
 
 if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Unit
+    from serrano_scrapy.serrano import Record, Unit
 
 T = TypeVar("T")
 
@@ -29,6 +29,12 @@ async def act(unit: "Unit", replica: Replica, context: Mapping[str, Any], within
         else:
             result = runner.switch(value)
     return result
+
+
+async def records(unit: "Unit", replica: Replica, context: Mapping[str, Any]) -> list["Record"]:
+    """After the unit's waits and actions, if it has any."""
+    storage = await act(unit, replica, context) if unit.is_live else None
+    return unit.records(replica.page, context, storage)
 
 
 def name_literals(unit: "Unit", secrets: Secrets) -> None:

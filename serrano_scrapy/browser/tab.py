@@ -17,6 +17,7 @@ from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import NEWS_MARK
 from serrano_scrapy.browser.settling import Settling, Steady
+from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.browser.traffic import Blank, Traffic
 from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
@@ -69,7 +70,7 @@ class Tab:
         """Runs `work` until it ends, the page runs out of time, a needed request fails or the tab is lost."""
         if traffic:
             self.requests.traffic = traffic
-        task = asyncio.ensure_future(work)
+        task = droppable(work)
         ends: set[asyncio.Future[Any]] = {task, self.lost, *([traffic.alarm] if traffic else [])}
         deadline = time.monotonic() + self._options.timeout
 
@@ -96,7 +97,6 @@ class Tab:
             raise self.lost.result() from None
         finally:
             task.cancel()
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     @property
     def is_worn(self) -> bool:
@@ -106,8 +106,7 @@ class Tab:
         """Left to itself, a renderer keeps a hundred dead documents before it collects them."""
         self.documents += 1
         if self.documents % DOCUMENTS_BETWEEN_COLLECTIONS == 0:
-            self._collecting = asyncio.ensure_future(self.window.session.send("HeapProfiler.collectGarbage"))
-            self._collecting.add_done_callback(lambda done: done.cancelled() or done.exception())
+            self._collecting = droppable(self.window.session.send("HeapProfiler.collectGarbage"))
 
     async def cookies(self) -> Cookies:
         found = await self._browser.send("Storage.getCookies", {"browserContextId": self.context_id})

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin
 
 from serrano_scrapy.browser.assets import Assets
+from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.replay.documents import Download, Kind, kind_of
 from serrano_scrapy.replay.http import SAFE_METHODS, Ask, Cookies, Network, Purpose, Reply, require_web
@@ -213,8 +214,7 @@ class Recording(Traffic):
         if ask.purpose not in (Purpose.CODE, Purpose.EXTRA):
             ask.lineage = f"{self._sent.lineage} {occurrence}"
         if (ask.key, occurrence) not in self._sent.replies:
-            sending = asyncio.ensure_future(self._sent.fetch(ask, self.network, self.store))
-            sending.add_done_callback(lambda done: done.cancelled() or done.exception())
+            sending = droppable(self._sent.fetch(ask, self.network, self.store))
             self._sent.replies[ask.key, occurrence] = sending
         began, served = time.monotonic(), 0.0
         try:

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from serrano_scrapy.crawl.request import BRANCH, BranchRequest
 from serrano_scrapy.pipeline import IncompleteItem
+from serrano_scrapy.replay.branch import Fault
 
 
 @dataclass
@@ -73,13 +74,12 @@ class CommitMiddleware:
 
     def _dropped(self, item: Any, response: Response, exception: Exception) -> None:
         if (branch := self._passed(response)) and isinstance(exception, IncompleteItem):
-            branch.lose(item, str(exception))
+            branch.lose(item, exception.fault)
 
     def _failed(self, item: Any, response: Response, failure: Failure) -> None:
         if branch := self._passed(response):
-            branch.lose(
-                item, f"{self._spider.place(branch.branch)}: {response.url}: a pipeline raised {failure.value!r}"
-            )
+            cause = f"a pipeline raised {failure.value!r}"
+            branch.lose(item, Fault(self._spider.place(branch.branch), response.url, cause))
 
     def _passed(self, response: Response) -> BranchRequest | None:
         if not (passing := self._passing.get(response)):

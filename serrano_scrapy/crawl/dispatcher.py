@@ -78,7 +78,7 @@ class Dispatcher:
         """Commits the branch with its items and children. Its tab goes on to the last child that can use it."""
         try:
             forks = self._within_depth(done)
-            failures = [text for text, _ in done.harvest.failures]
+            failures = list(map(str, done.harvest.failures))
             outcome, heir = self._job.outcome(done, forks, failures)
             if self.backlog > MAX_BACKLOG or not self._crawler.engine.running:
                 outcome.heir = None

@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse, Response
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.net.network import ScrapyNetwork
-from serrano_scrapy.replay.branch import Branch, Harvest
+from serrano_scrapy.replay.branch import Branch, Fault, Harvest
 from serrano_scrapy.replay.http import is_web
 
 BRANCH = "boded_branch"
@@ -26,9 +26,9 @@ class BranchRequest:
         self.has_ended = False
         self._network = network
 
-    def lose(self, item: Any, failure: str) -> None:
+    def lose(self, item: Any, fault: Fault) -> None:
         self.lost_items.add(id(item))
-        self.harvest.failures.append((failure, None))
+        self.harvest.failures.append(fault)
 
     async def request(self, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
         # The offsite rule holds when the request is downloaded. In the scheduler it would drop it without a word.

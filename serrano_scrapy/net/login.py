@@ -1,13 +1,21 @@
 """A saved login: Playwright's storage state, as the visitor that a crawl starts with."""
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from scrapy.settings import BaseSettings
+
+from serrano_scrapy.config import default_context
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project import read_text, shown
 from serrano_scrapy.replay.trail import Visitor
+
+
+def first_visitor(settings: BaseSettings, arguments: Mapping[str, Any]) -> Visitor:
+    return saved_visitor(arguments.get("storage_state") or default_context(settings).get("storage_state"))
 
 
 def saved_visitor(state: str | Path | dict[str, Any] | None) -> Visitor:

@@ -1,7 +1,6 @@
 """A real crawl of the editor's script, cut short."""
 
 import asyncio
-import re
 import time
 from collections.abc import AsyncGenerator
 from typing import Any
@@ -46,9 +45,11 @@ async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerat
     def note_branch(branch: BranchRequest) -> None:
         nonlocal pages
         pages += 1
-        for failure, _ in branch.harvest.failures:
-            place = re.match(rf"{re.escape(project.shown(path))}:(\d+): ", failure := workspace.passwords.hide(failure))
-            problems.append(Problem(int(place[1]), failure[place.end() :]) if place else Problem(None, failure))
+        for fault in branch.harvest.failures:
+            file, _, line = fault.place.rpartition(":")
+            is_here = file == project.shown(path) and line.isdigit()
+            text = f"{fault.url}: {fault.cause}" if is_here else str(fault)
+            problems.append(Problem(int(line) if is_here else None, workspace.passwords.hide(text)))
 
     crawler = process.create_crawler(PreviewSpider)
     crawler.signals.connect(note_item, signals.item_scraped)

@@ -72,8 +72,7 @@ class Scene:
             self.problems.append(Problem(line, str(error)) if line else Problem(error.line, error.cause))
 
         try:
-            result = record.evaluate(note)
+            return fields | record.fields(note)
         except WrapperError as error:
             note(error)
             return None
-        return fields | (result if isinstance(result, dict) else {"result": result})

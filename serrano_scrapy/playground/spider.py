@@ -12,10 +12,8 @@ from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
 from serrano_scrapy import project
-from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.crawl.logs import hide_in_logs
 from serrano_scrapy.errors import SetupError
-from serrano_scrapy.middleware import RenderMiddleware
 from serrano_scrapy.playground.passwords import Passwords
 from serrano_scrapy.playground.rehearsal import leave_no_trace
 from serrano_scrapy.playground.server import serving
@@ -57,9 +55,7 @@ class PlaygroundSpider(JobSpider):
         launch, folder = self.launch, project.wrappers_folder(self.settings)
         self.secrets = passwords = Passwords(self.arguments)
         hide_in_logs(passwords)
-        if not (middleware := self.crawler.get_downloader_middleware(RenderMiddleware)):
-            raise SetupError(f"the playground needs {RenderMiddleware.__name__}, which has been disabled")
-        self.browsing, self.network, self.ledger = middleware.browsing, middleware.network, ledger_for(self.settings)
+        self.connect()
 
         @cache
         def locate(given: str) -> str:

@@ -9,9 +9,8 @@ from serrano_scrapy.browser.browsing import Browsing
 from serrano_scrapy.browser.rendering import lineage_after
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.browser.traffic import Sent
-from serrano_scrapy.config import default_context
 from serrano_scrapy.errors import PageError, SetupError
-from serrano_scrapy.net.login import saved_visitor
+from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.playground.memory import RememberingNetwork
 from serrano_scrapy.replay.branch import Branch, visit
 from serrano_scrapy.replay.http import Network
@@ -35,8 +34,7 @@ class Stage:
         self.network = RememberingNetwork(network)
         self.timeout = browsing.options.timeout
         self._browsing, self._locate, self._store = browsing, locate, Store()
-        login = arguments.get("storage_state") or default_context(browsing.settings).get("storage_state")
-        self._visitor = self._store.put_visitor(saved_visitor(login))
+        self._visitor = self._store.put_visitor(first_visitor(browsing.settings, arguments))
         self._arrivals: dict[object, _Arrival] = {}
 
     def seed(self, url: str) -> Branch:

@@ -18,8 +18,7 @@ async def unit_scene(stage: Stage, wrapper: Wrapper, url: str, arguments: Mappin
     async with stage.replica(seed, layout=unit.needs_layout, changes=unit.is_live) as replica:
         records = []
         try:
-            storage = await live.act(unit, replica, arguments) if unit.is_live else None
-            records = unit.records(replica.page, arguments, storage)
+            records = await live.records(unit, replica, arguments)
         except WrapperError as error:
             scene.problems.append(Problem(error.line, error.cause))
         except (PageError, Skipped) as error:

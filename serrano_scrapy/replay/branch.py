@@ -73,15 +73,26 @@ class Tally:
     seconds: float = 0
 
 
+@dataclass(frozen=True)
+class Fault:
+    place: str  # FILE:LINE
+    url: str
+    cause: str
+    error: BaseException | None = None  # of Python, if there is one behind it
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.url}: {self.cause}"
+
+
 @dataclass
 class Harvest:
     """Filled as the branch runs, so that it holds what came before a failure too."""
 
     items: list[Any] = field(default_factory=list)
     forks: list[Fork] = field(default_factory=list)
-    failures: list[tuple[str, BaseException | None]] = field(default_factory=list)  # with the Python error behind it
+    failures: list[Fault] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)  # remembered for the whole job, for its last lines
     steps: dict[int, Tally] = field(default_factory=dict)  # by the step's number in its script
 
     def fail(self, place: str, url: str, error: BaseException) -> None:
-        self.failures.append((f"{place}: {url}: {error}", error.__cause__))
+        self.failures.append(Fault(place, url, str(error), error.__cause__))

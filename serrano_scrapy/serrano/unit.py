@@ -213,6 +213,11 @@ class Record:
                 raise field.error("this required field is empty")
         return record
 
+    def fields(self, on_error: OnError) -> dict[str, Any]:
+        """As an item. A result that is no object is its one field."""
+        result = self.evaluate(on_error)
+        return result if isinstance(result, dict) else {"result": result}
+
 
 def _evaluate(fields: dict[str, Any], run: Run, on_error: OnError) -> Any:
     record, search, given = {}, run.search, run.input

@@ -15,7 +15,6 @@ from twisted.python.failure import Failure
 
 from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.browser.traffic import HttpStatusError, Sent
-from serrano_scrapy.config import default_context
 from serrano_scrapy.crawl.dispatcher import Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.job import Job
@@ -29,8 +28,8 @@ from serrano_scrapy.feeds.durable import prepare_feeds
 from serrano_scrapy.garbage import fewer_collections
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.middleware import RenderMiddleware
-from serrano_scrapy.net.login import saved_visitor
-from serrano_scrapy.replay.branch import Branch
+from serrano_scrapy.net.login import first_visitor
+from serrano_scrapy.replay.branch import Branch, Fault
 from serrano_scrapy.replay.secrets import Secrets
 from serrano_scrapy.replay.trail import Store
 from serrano_scrapy.signals import branch_ended
@@ -124,15 +123,18 @@ class JobSpider(Spider):
         return
         yield
 
-    async def _run_job(self) -> None:
+    def connect(self) -> None:
+        """Finds the crawl's browser, network and ledger."""
         middleware = self.crawler.get_downloader_middleware(RenderMiddleware)
         if not middleware:
             raise SetupError(f"the {self.name} spider needs {RenderMiddleware.__name__}, which has been disabled")
         self.browsing, self.network = middleware.browsing, middleware.network
         self.ledger = ledger_for(self.settings)
+
+    async def _run_job(self) -> None:
+        self.connect()
         identity = await self.load() | {f"argument {name}": str(value) for name, value in self.arguments.items()}
-        login = self.arguments.get("storage_state") or default_context(self.settings).get("storage_state")
-        self._login = saved_visitor(login)
+        self._login = first_visitor(self.settings, self.arguments)
         self.job = job = Job(self.ledger, self.secrets)
         await self.ledger.open(identity, job.seeds(self.seeds()))
         self._is_open = True
@@ -209,9 +211,9 @@ class JobSpider(Spider):
             return
         if branch.error:
             self._judge(branch, branch.error)
-        for text, cause in branch.harvest.failures:
+        for fault in branch.harvest.failures:
             self.browsing.count("failures")
-            self.logger.error("Failed: %s", text, exc_info=cause)
+            self.logger.error("Failed: %s", fault, exc_info=fault.error)
         await self.crawler.signals.send_catch_log_async(branch_ended, branch=branch, spider=self)
         await self._dispatcher.finish(branch)
 
@@ -226,7 +228,7 @@ class JobSpider(Spider):
         elif isinstance(error, SourceError):
             done.harvest.fail(f"{error.file}:{error.line}", branch.url, PageError(error.cause))
         else:
-            done.harvest.failures.append((f"{self.place(branch)}: {branch.url}: {error!r}", error))
+            done.harvest.failures.append(Fault(self.place(branch), branch.url, repr(error), error))
 
     def skipped(self, cause: Skipped) -> None:
         self.browsing.count("skipped")

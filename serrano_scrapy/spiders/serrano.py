@@ -90,8 +90,7 @@ class SerranoSpider(JobSpider):
         )
         if not unit:
             raise PageError("no wrapper is for this URL")
-        storage = await live.act(unit, replica, self.arguments) if unit.is_live else None
-        records = unit.records(replica.page, self.arguments, storage)
+        records = await live.records(unit, replica, self.arguments)
         branch.harvest.items += [PendingItem({}, record, replica.page.url) for record in records]
         branch.harvest.marks.add(f"{'matched' if records else 'ran'} {unit.file}:{unit.line}")
 

@@ -63,7 +63,7 @@ class TraceExtension:
             rendered=replica.has_page and replica.is_rendered,
             items=len(branch.scraped),
             steps=harvest.steps,
-            failures=[text for text, _ in harvest.failures[:MAX_FAILURES]],
+            failures=list(map(str, harvest.failures[:MAX_FAILURES])),
         )
         self._privacy.note_url(node.url)
         if node.failures:

@@ -40,8 +40,3 @@ class NotingRun(Run):
     def _note(self, event: Event) -> None:
         branch = self.harvest.forks[-1].branch
         self._forked[id(branch)] = Forked(event, branch)
-
-
-def cause_of(failure: str) -> str:
-    """Without the place and the URL that the crawl puts first."""
-    return failure.split(": ", 2)[-1]

@@ -24,10 +24,7 @@ class _Encoder(ScrapyJSONEncoder):
 
 
 def finished(item: Any) -> Any:
-    if not isinstance(item, PendingItem):
-        return item
-    result = item.record.evaluate(lambda error: None)
-    return {**item, **(result if isinstance(result, dict) else {"result": result})}
+    return {**item, **item.record.fields(lambda error: None)} if isinstance(item, PendingItem) else item
 
 
 def plain(items: list[Any]) -> tuple[list[Any], list[WrapperError]]:
@@ -68,5 +65,4 @@ class Bystander:
         pass
 
     async def scrape(self, unit: Unit, arguments: dict[str, Any]) -> list[PendingItem]:
-        storage = await self.act(unit, arguments) if unit.is_live else None
-        return [self.pending(record, {}) for record in unit.records(self._replica.page, arguments, storage)]
+        return [self.pending(record, {}) for record in await live.records(unit, self._replica, arguments)]

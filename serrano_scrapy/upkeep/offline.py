@@ -16,7 +16,7 @@ from serrano_scrapy.serrano import Wrapper
 from serrano_scrapy.serrano.dates import FROZEN_TIME
 from serrano_scrapy.upkeep.files import is_script
 from serrano_scrapy.upkeep.fixture import Event, Fixture, Fork, Tape
-from serrano_scrapy.upkeep.forks import Forked, NotingRun, cause_of
+from serrano_scrapy.upkeep.forks import Forked, NotingRun
 from serrano_scrapy.upkeep.items import Bystander, plain
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.playback import Playback
@@ -94,7 +94,7 @@ class Offline:
         except (PageError, Skipped) as error:
             result.failures.append((self.places.of(result.group), str(error)))
         result.items, errors = plain(harvest.items)
-        result.failures += [(text.partition(": ")[0], cause_of(text)) for text, _ in harvest.failures]
+        result.failures += [(fault.place, fault.cause) for fault in harvest.failures]
         result.failures += [(f"{error.file}:{error.line}", error.cause) for error in errors]
         result.left_out = replica.left_out
         return result

@@ -8,7 +8,6 @@ from typing import Any
 
 from serrano_scrapy.feeds.cells import flatten
 from serrano_scrapy.upkeep.fixture import Fixture, Tape
-from serrano_scrapy.upkeep.forks import cause_of
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.words import brief, counted
 
@@ -41,7 +40,7 @@ def compare_shapes(recorded: Fixture, live: Fixture, places: Places) -> tuple[li
 
 
 def _gist(failure: str) -> str:
-    return re.sub(r"://[^/\s]*", "", cause_of(failure))
+    return re.sub(r"://[^/\s]*", "", failure.split(": ", 2)[-1])  # a fixture keeps it as text, after its place and URL
 
 
 def _is_no_chance(share: float, tries: int) -> bool:

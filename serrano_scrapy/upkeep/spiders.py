@@ -16,7 +16,6 @@ from serrano_scrapy.spiders.base import JobSpider
 from serrano_scrapy.spiders.boded import BodedSpider
 from serrano_scrapy.spiders.serrano import SerranoSpider
 from serrano_scrapy.upkeep.fixture import Fork, Tape
-from serrano_scrapy.upkeep.forks import cause_of
 from serrano_scrapy.upkeep.items import plain
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.privacy import Privacy
@@ -98,8 +97,8 @@ class Recording(JobSpider):
         failures, is_new = branch.harvest.failures, not branch.has_ended
         await super().end(branch)
         if is_new:
-            tape.failures = [cause_of(text) for text, _ in failures]
-            self.crawl.fixture.failures += [text for text, _ in failures]
+            tape.failures = [fault.cause for fault in failures]
+            self.crawl.fixture.failures += map(str, failures)
 
     async def closed(self, reason: str) -> None:
         await super().closed(reason)
