@@ -18,6 +18,7 @@ from scrapy.utils.misc import load_object
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.csv import CsvExporter
 from serrano_scrapy.feeds.files import JobFile, earlier_size
+from serrano_scrapy.feeds.json import JsonExporter, JsonLinesExporter
 from serrano_scrapy.jobs.ledger import Ledger
 
 logger = logging.getLogger(__name__)
@@ -32,6 +33,8 @@ def configure_feeds(settings: BaseSettings) -> None:
     """
     for name, key, component in (
         ("FEED_EXPORTERS", "csv", CsvExporter),
+        ("FEED_EXPORTERS", "json", JsonExporter),
+        *(("FEED_EXPORTERS", name, JsonLinesExporter) for name in ("jsonlines", "jsonl", "jl")),
         ("FEED_STORAGES", "", JobFileStorage),
         ("FEED_STORAGES", "file", JobFileStorage),
     ):

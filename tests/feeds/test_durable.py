@@ -113,7 +113,7 @@ def test_the_users_own_components_stay():
     own = {"EXTENSIONS": {FeedExporter: None}, "FEED_EXPORTERS": {"csv": "own.Csv"}}
     settings = Settings(own)
     configure_feeds(settings)
-    assert {name: settings.getdict(name) for name in own} == own
+    assert all(settings.getdict(name).items() >= own[name].items() for name in own)
 
 
 def test_setting_up_twice_is_harmless():
