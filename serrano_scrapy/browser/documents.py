@@ -76,6 +76,13 @@ class Window(Document):
         session = await page.context.new_cdp_session(page)
         return cls(page, session, (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
 
+    async def shrink(self) -> None:
+        """The page keeps its size in a window of one pixel, so Chromium draws no screenful each time it scrolls."""
+        if size := self.page.viewport_size:
+            window = await self.session.send("Browser.getWindowForTarget")
+            await self.session.send("Browser.setWindowBounds", window | {"bounds": {"width": 1, "height": 1}})
+            await self.session.send("Emulation.setVisibleSize", dict(size))
+
     async def call_as_user(self, method: str, *arguments: Any) -> Any:
         """The page may do what it could after a person's click."""
         return await self._evaluate(_expression(method, arguments), userGesture=True)

@@ -54,6 +54,8 @@ class Tab:
         await self.windows.start()
         target = await self._browser.send("Target.getTargetInfo", {"targetId": self.window.target_id})
         self.context_id = target["targetInfo"]["browserContextId"]
+        if not self._options.paints:
+            await self.window.shrink()
         self.context.on("dialog", _accept)
         self.context.on("console", self._hear)
         self.context.on("weberror", lambda _: self._threw())

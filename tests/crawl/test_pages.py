@@ -200,3 +200,13 @@ def test_a_sitemap_reached_by_a_click(project, site):
         pages,
     )
     assert texts == {"click": ["end"]}, result.tail
+
+
+@pytest.mark.parametrize(
+    ("context", "width"), [({}, 1280), ({"viewport": {"width": 500, "height": 900}}, 500), ({"no_viewport": True}, 800)]
+)
+def test_a_page_sees_a_window_of_the_viewport_s_size(project, site, context, width):
+    page = f"""{OUT}<b style='position:fixed;right:0;bottom:0'
+        onclick='done([innerWidth, outerWidth, visualViewport.width, event.isTrusted])'>x</b>"""
+    result = project.run(site({"/": page}).url, f"<DO css='b'/>{SAVE}", {"PLAYWRIGHT_CONTEXTS": {"default": context}})
+    result.expect(saved(f"{width},{width},{width},true"))

@@ -136,6 +136,7 @@ function skipPainting() {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(':root { opacity: 0 !important }');
   document.adoptedStyleSheets.push(sheet);
+  Object.assign(window, {outerWidth: screen.width, outerHeight: screen.height});  // see Window.shrink
 }
 
 // A new window's empty document hands its global object on to the next, and this script is not run again.
