@@ -113,7 +113,8 @@ def test_the_users_own_components_stay():
     own = {"EXTENSIONS": {FeedExporter: None}, "FEED_EXPORTERS": {"csv": "own.Csv"}}
     settings = Settings(own)
     configure_feeds(settings)
-    assert all(settings.getdict(name).items() >= own[name].items() for name in own)
+    assert settings.getdict("EXTENSIONS") == {FeedExporter: None}
+    assert settings.getdict("FEED_EXPORTERS")["csv"] == "own.Csv"
 
 
 def test_setting_up_twice_is_harmless():
