@@ -21,6 +21,7 @@ from serrano_scrapy.serrano.templates import PLACEHOLDER, fill
 from serrano_scrapy.serrano.values import Selection, Value, selection_text
 
 _HEAD = re.compile(r"(>?)([!$~=])(.+)", re.DOTALL).fullmatch
+_INDENTED = re.compile(r"\s+>?[!$~=][a-zA-Z.#\[]").match
 _LAYOUT = re.compile(r":(?:hidden|visible)\b", re.IGNORECASE)
 _SHAPES: dict[str, Shape] = {"$": Selection, "~": list, "=": selection_text}
 _A_DIRECTIVE = 'a directive such as ["=h1"] or ["!constant", 1]'
@@ -52,6 +53,13 @@ def _is_step(value: Any) -> bool:
 def _is_directive(value: Any) -> bool:
     """True also of an array that mixes steps and data, which is then refused."""
     return _is_step(value) or (isinstance(value, list) and any(map(_is_step, value)))
+
+
+def _is_indented_step(value: Any) -> bool:
+    """It would pass for data, and is far more likely a slip."""
+    if not (isinstance(value, list) and value and isinstance(value[0], str) and _INDENTED(value[0])):
+        return False
+    return _is_step([value[0].lstrip(), *value[1:]])
 
 
 def _is_fixed_text(value: Any) -> bool:
@@ -183,6 +191,8 @@ class Compiler:
         if kind != "data" and _is_directive(value):
             directive = self._directive(node)
             return self._fixed_regexp(value) or directive
+        if kind != "data" and _is_indented_step(value):
+            raise node.error(f"there is a space at the start of {value[0]!r}; remove it, or use !constant for data")
         if kind != "data" and isinstance(value, str) and not _is_fixed_text(value):
             return lambda run, _: run.charge_for(fill(value, run.context))
         return _Known(from_python(value))

@@ -8,6 +8,7 @@ VALIDATOR = Draft7Validator(json_schema())
 UNIT = {"result": ["=a"]}
 # Faults that only the compiler can see.
 BEYOND_SCHEMA = {"selector", "selector of a method", "xpath", "required", "depth", "piped directives"}
+BEYOND_SCHEMA |= {"a space before a selector", "a space before a command"}
 
 
 def test_it_is_a_schema():
