@@ -193,7 +193,7 @@ class Run:
         except Skipped as cause:
             return self.host.skipped(cause)
         service = self.script.services[step.service]
-        task = {"steps": service.number, "service": service.name, "once": step.once}
+        task = service.task | {"once": step.once}
         branch = await self._branch(step, scope, action, task, service.reads_file)
         branch.optional = step.optional
         once = once_key(service.name, branch.visits) if step.once and branch.visits else None

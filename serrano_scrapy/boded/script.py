@@ -49,6 +49,11 @@ class Service(Step):
     name: str = attribute(name=kinds.NAME)
     render: str = attribute("", render=kinds.RENDER)
 
+    @property
+    def task(self) -> dict[str, Any]:
+        """For a branch that enters the service. See Run."""
+        return {"steps": self.number, "service": self.name}
+
     @cached_property
     def needs_layout(self) -> bool:
         return any(step.needs_layout for step in self.walk() if step is not self)
@@ -108,6 +113,15 @@ class Script:
     @cached_property
     def given(self) -> dict[str, Any]:
         return self.from_environment | self.arguments
+
+    @property
+    def first_service(self) -> Service:
+        return self.services[self.init.service]
+
+    @property
+    def start(self) -> str:
+        """INIT's URL or file name, with the arguments filled in."""
+        return self.init.url.fill(lambda name: str(self.given[name]), is_url=True).strip()
 
     @cached_property
     def columns(self) -> list[str]:

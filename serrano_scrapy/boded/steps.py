@@ -337,6 +337,9 @@ class Scrape(Step):
         run.harvest.items += [run.host.pending(record, scope.public()) for record in records]
 
 
+# Each class above that can run, by its tag.
 STEPS: dict[str, type[Step]] = {
-    step.__name__.upper(): step for step in (Var, Foreach, Event, Bodedlet, Do, Wait, Frame, Scrape)
+    name.upper(): kind
+    for name, kind in dict(globals()).items()
+    if isinstance(kind, type) and issubclass(kind, Step) and kind.run is not Step.run
 }

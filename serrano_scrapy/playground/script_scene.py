@@ -25,10 +25,10 @@ MAX_TURNS = 10  # Of a FOREACH that acts on the page, each of which needs a repl
 
 async def script_scene(stage: Stage, script: Script, route: list[str]) -> Scene:
     """The scene as far along `route` as the script leads. A turn may also be a service's name."""
-    service = script.services[script.init.service]
+    service = script.first_service
     try:
-        seed = stage.seed(script.init.url.fill(lambda name: str(script.given[name]), is_url=True).strip())
-        seed.task = {"steps": service.number, "service": service.name}
+        seed = stage.seed(script.start)
+        seed.task = service.task
         scene = await _visit(stage, script, seed, [Crumb("", service.name, service.name)])
     except (PageError, Skipped) as error:
         raise StepError(error, script.init.line) from None

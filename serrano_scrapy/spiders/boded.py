@@ -70,14 +70,11 @@ class BodedSpider(JobSpider):
                 live.name_literals(unit, self.secrets)
 
     def _resolve_start(self, script: Script) -> str:
-        given = script.init.url.fill(lambda name: str(script.given[name]), is_url=True).strip()
         folder = self.path.resolve().parent
-        return web_start(given, script, folder) or self.serve(given, folder)
+        return web_start(script, folder) or self.serve(script.start, folder)
 
     def seeds(self) -> Iterable[Branch]:
-        service = self.program.services[self.program.init.service]
-        task = {"steps": service.number, "service": service.name}
-        return [Branch(Position(), visit(self._start_url), task, self.program.init.line)]
+        return [Branch(Position(), visit(self._start_url), self.program.first_service.task, self.program.init.line)]
 
     def _service(self, branch: Branch) -> Service:
         return self.program.services[branch.task["service"]]

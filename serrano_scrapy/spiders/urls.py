@@ -78,8 +78,9 @@ def names_file(given: str, folder: Path) -> bool:
     return "//" not in given and (folder / unquote(urlsplit(given).path).lstrip("/")).exists()
 
 
-def web_start(given: str, script: "Script", folder: Path) -> str | None:
+def web_start(script: "Script", folder: Path) -> str | None:
     """An INIT's URL, or None if it names a file in the script's folder."""
+    given = script.start
     if url := web_url(given):
         return url
     if not names_file(given, folder):

@@ -32,7 +32,7 @@ def _load(path: Path, settings: BaseSettings) -> None:
         return
     script, _ = project.read_script(path, settings, arguments=None)
     if not script.init.url.names:
-        web_start(script.init.url.source.strip(), script, path.resolve().parent)
+        web_start(script, path.resolve().parent)
 
 
 def _clashes(paths: list[Path], settings: BaseSettings) -> Iterator[SourceError]:

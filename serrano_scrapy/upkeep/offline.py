@@ -78,8 +78,7 @@ class Offline:
         host = Bystander(replica, tape.files)
         try:
             if isinstance(self.program, Script):
-                first = self.program.services[self.program.init.service]
-                task = task or {"steps": first.number, "service": first.name}
+                task = task or self.program.first_service.task
                 run = NotingRun(tape, self.program, task, replica, host, harvest)
                 await run.start()
                 result.group, result.forks = task["service"], run.forks
