@@ -84,9 +84,10 @@ def _are_items(runs: list[Run], all_fields: int) -> bool:
         return False
     if any(len(list(groupby(_roles(run)))) > len(set(_roles(run))) for run in runs):
         return len(runs) == 1
-    # No field comes back, so a value outside the list, or a label such as "Price:", makes them one record.
-    has_labels = any((part.element.text or "").strip() for part in parts)
-    return len(runs) == 1 and _fields(parts) == all_fields and not has_labels
+    # No field comes back. A bare LI, a label such as "Price:" or a value outside the list makes them one record.
+    is_bare = look_of(parts[0].element) == ("li", "")
+    has_labels = any((part.element.text or "").strip() or len(part.element) > len(part.children) for part in parts)
+    return len(runs) == 1 and _fields(parts) == all_fields and not (is_bare or has_labels)
 
 
 def _are_sparse_cards(runs: list[Run]) -> bool:
