@@ -128,7 +128,7 @@ LAYOUTS = {
     "a list of properties": ("<ul><li><b>x</b><li><i>y</i></ul>", "//B //I", "x y"),
     "labels in tags": ("<li class=s><u>Size</u> <b>x</b><li class=s><u>Price</u> <i>y</i>", "//B //I", "x y"),
     "items in strict turns": (cards("b:a", "i:1", "b:b", "i:2", tag="li"), "//B //I", "a -; - 1; b -; - 2"),
-    "items in two runs": (cards("b:a", "b:b", "i:1", tag="li"), "//B //I", "a -; b -; - 1"),
+    "items in two runs": (cards("b:a", "b:b", "i:1", tag="li class=card"), "//B //I", "a -; b -; - 1"),
     "items of two classes": ((cards("b:a", tag="li class=q") + cards("i:1", tag="li class=a")) * 2, "//B //I",
                              "a 1; a 1"),
     "items under a name": ("<h2>A</h2>" + wrap("ul", cards("b:x", "i:y", tag="li")), "//H2 //B //I", "A x y"),
