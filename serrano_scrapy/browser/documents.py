@@ -52,6 +52,22 @@ class Document:
             await asyncio.sleep(0.05)
         raise PageError("the frame is not in the page, or has no document")
 
+    async def reveal(self) -> bool:
+        """Scrolls the frame into view. Says whether anything moved."""
+        if not self.holder:
+            return False
+        outer, element = self.holder
+        moved = await outer.reveal()
+        return await element.evaluate(f"element => {API_NAME}.reveal(element)") or moved
+
+    async def scroll_around(self, repeats: bool) -> bool:
+        """On towards the lower edge of a frame that is taller than the screen. Says whether anything moved."""
+        if not self.holder:
+            return False
+        outer, element = self.holder
+        script = f"(element, repeats) => {API_NAME}.scrollAround(element, {{repeats}})"
+        return await element.evaluate(script, repeats) or await outer.scroll_around(repeats)
+
     async def in_window(self, point: list[float]) -> list[float]:
         if not self.holder:
             return point

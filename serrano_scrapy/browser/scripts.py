@@ -11,7 +11,7 @@ BARRIER_PATH = "/.serrano-barrier"
 NEWS_MARK = "serrano:"
 SAME_ANSWER = "same-answer"
 PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady", "drawing", "locate",
-         "scroll", "pointer", "events", "shortcut", "api")  # fmt: skip
+         "scroll", "scroll_to_end", "pointer", "events", "shortcut", "api")  # fmt: skip
 
 
 def init_script(options: BrowserOptions) -> str:

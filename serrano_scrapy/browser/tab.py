@@ -141,12 +141,16 @@ class Tab:
             others = [each for each in (self.window, *self.windows.frames()) if each.frame is not document.frame]
             await asyncio.gather(*(each.call("join", action) for each in others), return_exceptions=True)
         seed: str | None = seed_of(action)
+        scrolls = action["type"] == "ONSCROLL"
+        revealed = scrolls and await document.reveal()
         for tries_left in range(CLICK_TRIES, -1, -1):
             with suppress(DocumentGone):
                 wanted = await document.call("prepare", action | {"simulate": not tries_left}, seed) or {}
                 if "refusal" in wanted:
                     raise PageError(wanted["refusal"])
-                steady.scrolled, steady.gone = wanted.get("scrolled", False), wanted.get("gone", False)
+                steady.scrolled, steady.gone = wanted.get("scrolled") or revealed, wanted.get("gone", False)
+                if scrolls and not steady.scrolled:
+                    steady.scrolled = await document.scroll_around(action.get("repeats", False))
                 await send_input(self.window, document, wanted)
             if not (await self._settle(settling, look, document)).news.get("missed"):
                 break

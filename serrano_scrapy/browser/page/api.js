@@ -121,6 +121,9 @@ const api = {
     return inPage();
   },
 
+  reveal,
+  scrollAround,
+
   // Gives the origin whose storage it has replaced, if any.
   async retire(storageOrigin, storage) {
     retire();
