@@ -37,10 +37,10 @@ class Settling:
     def __init__(self, windows: Windows, requests: Interception, storage: dict[str, Any], timeout: float) -> None:
         self.steady = Steady()
         self._windows, self._requests, self._storage, self._timeout = windows, requests, storage, timeout
+        self._page_url = requests.page_url  # before the event, whose navigation may be answered before `run`
 
     async def run(self, look: dict[str, Any] | None, acted_on: Document | None = None) -> Steady:
         steady, requests, window, rounds = self.steady, self._requests, self._windows.current, 0
-        page_url = requests.page_url
         if acted_on and acted_on is not window:
             steady.news = await self._settle_one(acted_on)
             if steady.news.get("missed"):
@@ -62,7 +62,7 @@ class Settling:
             if not any(unsteady):
                 break
         steady.window_url = news["url"]
-        if self._windows.current is not window or requests.page_url != page_url:
+        if self._windows.current is not window or requests.page_url != self._page_url:
             steady.frames = []
         if look and (steady.frames or frames or not plain):
             document = await self._windows.document(steady.frames)
