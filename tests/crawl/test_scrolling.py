@@ -22,7 +22,7 @@ WHEELED = (
   <script>let y = 0; draw(0, 5); list.addEventListener('wheel', event => {
     event.preventDefault(); draw(y = Math.min(y + event.deltaY, 1000), 5) })</script>"""
 )
-GROWING = """<style>li {height: 200px} p {overflow-anchor: none}</style><ul id=list></ul><p id=end>end</p><script>
+GROWING = """<style>li {height: 200px}</style><ul id=list></ul><p id=end>end</p><script>
   new IntersectionObserver(entries => { for (let n = 0; n < 5; n++) if (entries.at(-1).isIntersecting
     && list.children.length < 30) list.innerHTML += `<li>${list.children.length}` }).observe(end)</script>"""
 PANES = {
@@ -34,7 +34,7 @@ PANES = {
     "small, and moved by the wheel": (FAR_DOWN + WHEELED, STEPWISE),
     "growing upwards": (
         "<style>div, ul {display: flex; flex-direction: column-reverse} li {flex: none}</style>"
-        + f"<div id=widget style='height:300px;overflow:auto'>{GROWING}</div>",
+        + f"<div id=widget style='height:300px;overflow:auto;overflow-anchor:none'>{GROWING}</div>",
         f"<DO css='#widget' type='ONSCROLL' repeat='true'/>{ROWS}",
     ),
     "beside a pane of links": (
