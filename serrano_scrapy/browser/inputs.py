@@ -37,11 +37,15 @@ async def send_input(window: Window, document: Document, wanted: dict[str, Any])
             await keyboard.type(key)
 
 
+async def leave_page(window: Window) -> None:
+    await window.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
+
+
 async def _point(window: Window, point: list[float], clicks: int, move: bool, away: bool) -> None:
     """`away`: the pointer first leaves the page, so that it is seen to enter."""
     x, y = point
     if away:
-        await window.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
+        await leave_page(window)
     events: list[dict[str, Any]] = [{"type": "mouseMoved"}] if move else []
     for count in range(1, clicks + 1):
         press = {"button": "left", "clickCount": count}

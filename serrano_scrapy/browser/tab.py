@@ -11,7 +11,7 @@ from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dia
 from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.browser.documents import Document, DocumentGone, Window
-from serrano_scrapy.browser.inputs import send_input
+from serrano_scrapy.browser.inputs import leave_page, send_input
 from serrano_scrapy.browser.interception import Interception
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.options import BrowserOptions
@@ -28,6 +28,7 @@ from serrano_scrapy.replay.trail import Action, Visitor, seed_of
 T = TypeVar("T")
 
 CLICK_TRIES = 3
+LONG_REPLAY = 3  # moves
 DOCUMENTS_BETWEEN_COLLECTIONS = 20
 DOCUMENTS_PER_TAB = 120
 COOKIE_FIELDS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "expires", "partitionKey")
@@ -160,6 +161,8 @@ class Tab:
     async def replay_in_page(self, moves: list[dict[str, Any]]) -> bool:
         """Whether they went as at first. See page/shortcut.js."""
         with suppress(PlaywrightError, PageError):
+            if len(moves) >= LONG_REPLAY:
+                await leave_page(self.window)  # else each move ends in a layout, to find what the pointer is over now
             news = await self.window.call_as_user("replay", moves, list(self.storage)) or {}
             self._settling().note(news)
             return "same" in news

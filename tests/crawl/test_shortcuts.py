@@ -130,3 +130,15 @@ def test_one_real_round_of_a_repeat_leaves_the_others_their_shortcut(project, si
     served = site({"/": page, "/echo": echo, "/cookie": Answer(headers={"Set-Cookie": "a=1"})})
     result = project.run(served.url, "<DO css='button' repeat='true' max='5'/>" + click_each("b"), Leaf=SAVE)
     assert took_shortcuts(result.expect(saved(5, 5)))
+
+
+@pytest.mark.parametrize("read", ["out.innerText + out.checkVisibility() + out.offsetHeight", "Math.round(scrollY)"])
+def test_what_depends_on_layout_reads_the_same_in_a_long_replay(project, site, read):
+    slow = "for (let n = 0; n < 3e7; n++) Math.sqrt(n); await fetch('/echo?n=' + page)"  # so that frames come between
+    page = listing(f"{slow}; log.push({read})", "next.setAttribute('style', 'margin-top:2000px')").replace(
+        f"== {PAGES - 1}", "== 6"
+    )
+    result = project.run(site({"/": page, "/echo": echo}).url, LISTING, Leaf=SAVE)
+    entry = min(filter(None, (item["out"] for item in result.items)), key=len)
+    assert took_shortcuts(result.expect(saved(*[",".join([entry] * pages) for pages in range(7)] * 2)))
+    assert entry.startswith("earlytrue") or int(entry) > 1000

@@ -134,14 +134,6 @@ const api = {
   },
 };
 
-// Layout and hit testing go on as usual in a transparent page, and there is nothing to draw.
-function skipPainting() {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(':root { opacity: 0 !important }');
-  document.adoptedStyleSheets.push(sheet);
-  Object.assign(window, {outerWidth: screen.width, outerHeight: screen.height});  // see Window.shrink
-}
-
 // A new window's empty document hands its global object on to the next, and this script is not run again.
 let startedFor = null;
 function start() {

@@ -1,6 +1,7 @@
 // The page's time and chance. Both are virtual, so a timer costs no waiting and a replay repeats exactly.
 
 const real = {
+  requestFrame: requestAnimationFrame.bind(window), postTask: scheduler.postTask.bind(scheduler),
   setTimeout: window.setTimeout.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
   observe: IntersectionObserver.prototype.observe,

@@ -59,3 +59,26 @@ function needsFrame() {
   }
   return work.frameWanted;
 }
+
+let rootStyle = null;
+
+// Layout and hit testing go on as usual in a transparent page, and there is nothing to draw.
+function skipPainting() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(':root { opacity: 0 !important }');
+  document.adoptedStyleSheets.push(sheet);
+  rootStyle = sheet.cssRules[0].style;
+  Object.assign(window, {outerWidth: screen.width, outerHeight: screen.height});  // see Window.shrink
+}
+
+// Chromium would lay out each page that a replay passes. The content is hidden for just the length of each frame,
+// in which none of the page's code runs, and only if it has no focus or scroll position to lose.
+function skipFramesOfReplay() {
+  real.requestFrame(() => {
+    if (!playback || !rootStyle || watchesLayout || hasScrolled) return;
+    skipFramesOfReplay();
+    if (playback.take.layout || document.querySelector(':focus')) return;
+    rootStyle.contentVisibility = 'hidden';
+    real.postTask(() => rootStyle.contentVisibility = '', {priority: 'user-blocking'});
+  });
+}

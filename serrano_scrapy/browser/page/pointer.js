@@ -8,7 +8,7 @@ const SPOTS = [0.5, 0.25, 0.75, 0.05, 0.95];  // across an element, the best fir
 
 // The pointer stays where the last document, or another branch, left it. A page hears of it once it has been moved.
 let hasPointer = false;
-for (const type of MOVE_EVENTS) {
+for (const type of [...MOVE_EVENTS, 'mouseout', 'mouseleave', 'pointerout', 'pointerleave']) {
   listen(window, type, event => event.isTrusted && !hasPointer && event.stopImmediatePropagation(), true);
 }
 

@@ -10,8 +10,13 @@ function scrolling(element, scroll) {
   return moved.length > 0;
 }
 
+// A replay in the page leaves out scrolling that the page neither hears of nor looks at.
+let readsScroll = false, hasScrolled = false;
+for (const name of ['scrollY', 'pageYOffset']) wrapAccessor(window, name, 'get', () => turn.usedLayout = readsScroll = true);
+
 function noteScroll(element) {
-  turn.usedLayout = true;
+  hasScrolled = true;
+  turn.usedLayout ||= readsScroll;
   // Frameworks listen on their own root element, which the scrolling of the page does not reach.
   const isPage = !element || element === document.scrollingElement, types = ['scroll', 'scrollend'];
   const hears = target => types.some(type => listensFor(target, type));

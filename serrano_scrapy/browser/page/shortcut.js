@@ -66,6 +66,7 @@ async function sendRecorded(xhr, opened) {
 
 // Whether each of the moves went as it did the first time.
 async function replayInPage(moves) {
+  skipFramesOfReplay();
   try {
     for (const {action, seed, replies} of moves) {
       playback = {replies, waiting: [], take: action.take, diverged: false};
