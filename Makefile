@@ -16,6 +16,7 @@ lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	npm run --silent lint
 
 benchmark:
 	@.ci/setup test,benchmark

@@ -1,3 +1,5 @@
+/* exported archive, buttons, endless */
+
 const get = async path => (await fetch(`/api/${path.join('/')}`)).json();
 
 function add(parent, tag, properties) {

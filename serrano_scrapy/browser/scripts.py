@@ -4,18 +4,19 @@ import json
 from functools import cache
 from importlib.resources import files
 
+from serrano_scrapy.browser.linker import link
 from serrano_scrapy.browser.options import BrowserOptions
 
 API_NAME = "__serrano"
 BARRIER_PATH = "/.serrano-barrier"
 NEWS_MARK = "serrano:"
 SAME_ANSWER = "same-answer"
-PARTS = ("clock", "work", "loads", "volatile", "storage", "navigation", "steady", "drawing", "locate",
-         "scroll", "scroll_to_end", "pointer", "events", "shortcut", "api")  # fmt: skip
+ENTRY = "browser/page/main.js"
+SETTINGS = "browser/page/settings.js"  # has no file: settings.d.ts declares it
 
 
 def init_script(options: BrowserOptions) -> str:
-    constants = {
+    settings = {
         "API_NAME": API_NAME,
         "BARRIER_PATH": BARRIER_PATH,
         "NEWS_MARK": NEWS_MARK,
@@ -24,11 +25,14 @@ def init_script(options: BrowserOptions) -> str:
         "LOADS_IMAGES": options.images,
         "PAINTS": options.paints,
     }
-    lines = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
-    return f"if (!window.{API_NAME}) (() => {{\n" + "\n".join([*lines, _code()]) + "\n})();"
+    return _linked("\n".join(f"export const {name} = {json.dumps(value)};" for name, value in settings.items()))
+
+
+def read_module(path: str) -> str:
+    return (files("serrano_scrapy") / path).read_text("utf-8")
 
 
 @cache
-def _code() -> str:
-    paths = "dom/dump.js", *(f"browser/page/{part}.js" for part in PARTS)
-    return "\n".join((files("serrano_scrapy") / path).read_text("utf-8") for path in paths)
+def _linked(settings: str) -> str:
+    script = link(ENTRY, lambda path: settings if path == SETTINGS else read_module(path))
+    return f"if (!window.{API_NAME}) {script};"

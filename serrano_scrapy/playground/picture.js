@@ -1,6 +1,6 @@
 // Runs in the target's tab. Says where each element of a snapshot is drawn, in the coordinates of the page.
 ({api, serial, scrolls, maxHeight}) => {
-  const elements = window[api].elements(serial);
+  const elements = globalThis[api].elements(serial);
   const moved = scrollX !== 0 || scrollY !== 0 || scrolls.length > 0;
   scrollTo({left: 0, top: 0, behavior: 'instant'});
   for (const [position, top] of scrolls) elements[position]?.scrollTo({top, behavior: 'instant'});
@@ -21,7 +21,7 @@
     const style = getComputedStyle(element);
     if (style.position === 'fixed') clip = page;
     // A banner or a menu takes the clicks from what it covers.
-    if (/fixed|absolute|sticky/.test(style.position) && /^rgb\(/.test(style.backgroundColor) && !(style.zIndex < 0)) layer++;
+    if (/fixed|absolute|sticky/.test(style.position) && /^rgb\(/.test(style.backgroundColor) && !(Number(style.zIndex) < 0)) layer++;
     const isOuter = element === root || element === document.body;
     const clips = !isOuter && style.overflowY !== 'visible' && !/^(inline|contents)$/.test(style.display);
     inherited.set(element, {clip: clips ? cut(element.getBoundingClientRect(), clip) : clip, layer});

@@ -1,7 +1,6 @@
 """The tree made from HTML, and the one made from the live DOM, against Chromium."""
 
 import shutil
-from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
@@ -9,12 +8,14 @@ from hypothesis import strategies as st
 from lxml import etree
 from playwright.sync_api import sync_playwright
 
+from serrano_scrapy.browser.linker import link
+from serrano_scrapy.browser.scripts import read_module
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.serialize import inner_html, outer_html
 from serrano_scrapy.dom.text import text_of
 
 URL = "http://localhost/dir/page?q=1"
-SCRIPT = files("serrano_scrapy.dom").joinpath("dump.js").read_text()
+SCRIPT = link("dom/dump.js", read_module)
 
 
 class Tab:
@@ -22,7 +23,7 @@ class Tab:
 
     def __init__(self, page):
         self.html, self.page, self.run = "", page, page.evaluate
-        page.add_init_script(f"(() => {{ {SCRIPT}; window.probe = {{ childrenOf, dumpDocument }} }})()")
+        page.add_init_script(f"window.probe = {SCRIPT}")
         page.route("**", self.answer)
 
     def answer(self, route):

@@ -1,6 +1,8 @@
 // Calls to the playground's server. The page's own address holds the token, so all are relative.
 
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  status = 0;
+}
 
 async function post(name, body, signal) {
   const response = await fetch(name, {method: 'POST', body: JSON.stringify(body), signal}).catch(error => {

@@ -3,7 +3,7 @@
 import {call, Refusal, stream} from './api.js';
 import {$, button, counted, keepTint, make, onChoice, press} from './dom.js';
 import * as editor from './editor.js';
-import {nameFor, save} from './saving.js';
+import {nameField, nameFor, save} from './saving.js';
 import {nameInput, showRows} from './table.js';
 import * as view from './view.js';
 
@@ -28,11 +28,11 @@ let queue = Promise.resolve(), waiting = 0;
 
 function enqueue(work) {
   waiting++;
-  document.body.setAttribute('aria-busy', true);
+  document.body.setAttribute('aria-busy', 'true');
   queue = queue.then(work).catch(error => {
     $('card').replaceChildren(make('p', {className: 'refusal'}, error.message));
     if (!(error instanceof Refusal)) console.error(error);
-  }).finally(() => document.body.setAttribute('aria-busy', --waiting > 0));
+  }).finally(() => document.body.setAttribute('aria-busy', String(--waiting > 0)));
 }
 
 function adopt(next) {
@@ -42,8 +42,8 @@ function adopt(next) {
   sessionStorage.setItem(STORE, JSON.stringify({...kept, kind, route}));
   press($('kinds'), document.body.dataset.kind = kind);
   $('suffix').textContent = kind === 'script' ? '.xml' : '.json';
-  $('scopes').lastElementChild.hidden = kind !== 'script';
-  $('undo').disabled = !history.length;
+  $('scopes').lastElementChild.toggleAttribute('hidden', kind !== 'script');
+  $('undo').toggleAttribute('disabled', !history.length);
 }
 
 async function present(answer) {
@@ -170,13 +170,14 @@ $('stop').onclick = () => crawl.abort();
 $('run').onclick = () => enqueue(() => refresh(true));
 $('undo').onclick = () => enqueue(() => history.length && goTo(history.pop()));
 $('save').onclick = () => enqueue(() => save(state()));
-$('zoom').onclick = () => $('zoom').setAttribute('aria-pressed', $('viewport').classList.toggle('real-size'));
+$('zoom').onclick = () => $('zoom').setAttribute('aria-pressed', String($('viewport').classList.toggle('real-size')));
 onkeydown = event => {
-  const target = (event.ctrlKey || event.metaKey) && {Enter: 'run', s: 'save', z: event.target.matches('input, textarea') ? null : 'undo'}[event.key];
+  const isTyping = event.target instanceof Element && event.target.matches('input, textarea');
+  const target = (event.ctrlKey || event.metaKey) && {Enter: 'run', s: 'save', z: isTyping ? null : 'undo'}[event.key];
   if (!target) return;
   event.preventDefault();
   $(target).click();
 };
 
-$('name').value = nameFor(beginning.url);
+nameField.value = nameFor(beginning.url);
 enqueue(() => goTo({kind, route, text: kept.texts[kind]}));

@@ -3,7 +3,7 @@
 import {$, make, tint} from './dom.js';
 
 const TOKENS = /(?<comment><!--.*?-->|(?<=^|\s)\/\/.*)|(?<key>"(?:[^"\\]|\\.)*"(?=\s*:)|<\/?[\w-]+|\/?>)|(?<string>"(?:[^"\\]|\\.)*")/g;
-const area = $('text');
+const area = /** @type {HTMLTextAreaElement} */ ($('text'));
 let notes = {};
 
 function paintLine(text, number) {

@@ -3,7 +3,8 @@
 import {call, Refusal} from './api.js';
 import {$, button, make} from './dom.js';
 
-const dialog = $('dialog');
+const dialog = /** @type {HTMLDialogElement} */ ($('dialog'));
+export const nameField = /** @type {HTMLInputElement} */ ($('name'));
 
 function tell(parts, ...buttons) {
   dialog.replaceChildren(...parts, make('footer', {}, button(buttons.length ? 'Cancel' : 'Close', () => dialog.close()), ...buttons));
@@ -11,8 +12,8 @@ function tell(parts, ...buttons) {
 }
 
 export async function save(state, overwrite = false) {
-  const name = $('name').value;
-  if (!name.trim()) return $('name').focus();
+  const name = nameField.value;
+  if (!name.trim()) return nameField.focus();
   try {
     const {file, command} = await call('save', {...state, name, overwrite});
     tell([make('h2', {}, `Saved ${file}`), make('p', {}, 'Run it with:'), make('pre', {}, command)]);

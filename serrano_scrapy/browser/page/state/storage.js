@@ -1,13 +1,21 @@
 // Reads and writes the origin's localStorage, sessionStorage and IndexedDB, for checkpoints.
 // A page that uses none of them costs nothing.
 
+import {journey} from '../core/journey.js';
+import {CAN_RUN, listen, real} from '../core/real.js';
+import {tell} from '../core/tell.js';
+import {begin} from '../core/work.js';
+import {wrap, wrapAccessor} from '../core/wrap.js';
+import {BLOCKED_PATIENCE_MS} from '../limits.js';
+import {pack, unpack} from './packing.js';
+
 const realStorage = Object.fromEntries(['localStorage', 'sessionStorage'].map(
   name => [name, Object.getOwnPropertyDescriptor(window, name).get.bind(window)]));
 const {open: realOpen, deleteDatabase: realDelete} = IDBFactory.prototype;
 const realTransaction = IDBDatabase.prototype.transaction;
-const stored = {used: false, born: null, bornDatabases: new Map(), databases: null, connections: [], told: ''};
+export const stored = {used: false, born: null, bornDatabases: new Map(), databases: null, connections: [], told: ''};
 
-function readWebStorage() {
+export function readWebStorage() {
   const entries = storage => Array.from({length: storage.length}, (_, i) => storage.key(i)).sort()
     .map(key => [key, storage.getItem(key)]);
   try {
@@ -33,49 +41,6 @@ const finished = request => new real.Promise((resolve, reject) => {
   request.onsuccess = request.oncomplete = () => resolve(request.result);
   request.onerror = request.onabort = () => reject(request.error);
 });
-
-const toBase64 = buffer => btoa(Array.from(new Uint8Array(buffer), byte => String.fromCharCode(byte)).join(''));
-
-function fromBase64(text) {
-  const letters = atob(text), bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return bytes.buffer;
-}
-
-// JSON for what IndexedDB can hold. Anything but a JSON scalar becomes [kind, ...parts].
-async function pack(value) {
-  const all = values => real.Promise.all(Array.from(values, pack));
-  if (value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value)) return value;
-  if (typeof value !== 'object') return [typeof value, String(value)];
-  if (value instanceof real.Date) return ['Date', value.getTime()];
-  if (value instanceof RegExp) return ['RegExp', value.source, value.flags];
-  if (value instanceof Blob) return ['Blob', toBase64(await value.arrayBuffer()), value.type, value.name];
-  if (value instanceof ArrayBuffer) return ['ArrayBuffer', toBase64(value)];
-  if (ArrayBuffer.isView(value)) {
-    return ['View', value.constructor.name, toBase64(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength))];
-  }
-  if (value instanceof Map || value instanceof Set || Array.isArray(value)) return [value.constructor.name, await all(value)];
-  return ['Object', await all(Object.entries(value))];
-}
-
-function unpack(packed) {
-  if (!Array.isArray(packed)) return packed;
-  const [kind, first, second, third] = packed;
-  return {
-    undefined: () => undefined,
-    number: () => Number(first),
-    bigint: () => BigInt(first),
-    Date: () => new real.Date(first),
-    RegExp: () => new RegExp(first, second),
-    Blob: () => third ? new File([fromBase64(first)], third, {type: second}) : new Blob([fromBase64(first)], {type: second}),
-    ArrayBuffer: () => fromBase64(first),
-    View: () => new window[first](fromBase64(second)),
-    Map: () => new Map(first.map(unpack)),
-    Set: () => new Set(first.map(unpack)),
-    Array: () => first.map(unpack),
-    Object: () => Object.fromEntries(first.map(unpack)),
-  }[kind]();
-}
 
 // Null if there is no such database. Opens of one database queue up, so this sees it as it is when called.
 function readDatabase(name) {
@@ -119,7 +84,7 @@ for (const method of ['open', 'deleteDatabase']) {
     stored.databases = null;
     listen(request, 'success', () => request.result && stored.connections.push(request.result));
     for (const type of ['success', 'error']) listen(request, type, end);
-    listen(request, 'blocked', () => real.setTimeout(end, STREAM_PATIENCE_MS));
+    listen(request, 'blocked', () => real.setTimeout(end, BLOCKED_PATIENCE_MS));
     return request;
   });
 }
@@ -131,6 +96,7 @@ wrap(IDBDatabase.prototype, 'transaction', (call, self, args) => {
 });
 
 async function readDatabases() {
+  /** @type {IDBDatabaseInfo[]} */
   const listed = await indexedDB.databases().catch(() => []);
   return (await real.Promise.all(listed.map(({name}) => readDatabase(name)))).filter(Boolean);
 }
@@ -147,7 +113,7 @@ async function storageNews() {
   return {origin, now, born: {...now, ...stored.born, databases}};
 }
 
-async function writeStorage({local = [], session = [], databases = []}) {
+export async function writeStorage({local = [], session = [], databases = []}) {
   for (const [storage, entries] of [[realStorage.localStorage(), local], [realStorage.sessionStorage(), session]]) {
     storage.clear();
     entries.forEach(([key, value]) => storage.setItem(key, value));
@@ -160,3 +126,5 @@ async function writeStorage({local = [], session = [], databases = []}) {
   const files = await realFiles?.().catch(() => null);
   for await (const name of files?.keys() ?? []) await files.removeEntry(name, {recursive: true});
 }
+
+export const storageNewsIfUsed = origins => CAN_RUN && (stored.used || origins.includes(origin)) ? storageNews() : undefined;

@@ -1,13 +1,21 @@
 // Scripts, styles, modules, frames and images that the page loads after its own load event.
 
+import {listen, real} from '../core/real.js';
+import {atDocumentStart} from '../core/start.js';
+import {isWeb} from '../core/text.js';
+import {wrapAccessor} from '../core/wrap.js';
+import {LOAD_PATIENCE_MS} from '../limits.js';
+import {BARRIER_PATH, LOADS_IMAGES} from '../settings.js';
+import {whenListenedFor} from '../tree/listeners.js';
+
 const loadedTags = new WeakMap();  // with the URL that each has loaded
 const urlOf = tag => tag.src ?? tag.href;
 const isLoaded = tag => loadedTags.get(tag) === urlOf(tag);
 const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
-const scriptUrls = [];  // of those that have come, from the network or a cache, since the last look
-const codeTraits = new Set();  // what interception.py has seen in the page's code
+const scriptUrls = [];  // of those that have come, from the network or a cache, since the last check
+export const codeTraits = new Set();  // what interception.py has seen in the page's code
 
 function noteResources(entries) {
   for (const entry of entries) {
@@ -17,15 +25,15 @@ function noteResources(entries) {
 }
 const resources = new PerformanceObserver(list => noteResources(list.getEntries()));
 
-function watchLoads() {
+atDocumentStart(() => {
   resources.observe({type: 'resource', buffered: true});
   noteResources(performance.getEntriesByType('navigation'));
   for (const type of ['load', 'error']) listen(document, type, ({target}) => loadedTags.set(target, urlOf(target)), true);
-}
+});
 
 const loadOf = tag => new real.Promise(resolve => {
   for (const type of ['load', 'error']) listen(tag, type, resolve);
-  real.setTimeout(resolve, STREAM_PATIENCE_MS);
+  real.setTimeout(resolve, LOAD_PATIENCE_MS);
 });
 
 // This request queues behind those that the page has made, and the crawler answers it when they have ended.
@@ -60,7 +68,7 @@ function compiled(url) {
 }
 
 // Whether there was anything to wait for.
-async function awaitLoads() {
+export async function awaitLoads() {
   noteResources(resources.takeRecords());
   const tags = unloadedTags(), imports = codeTraits.has('imports');
   if (!tags.length && !imports) return false;
@@ -77,7 +85,7 @@ async function awaitLoads() {
 }
 
 // Images are not fetched, so a page that waits for one is told that it has come.
-function announceImages() {
+export function announceImages() {
   if (LOADS_IMAGES) return false;
   let any = false;
   for (const image of [...awaitedImages, ...document.querySelectorAll('img[onload]')]) {
@@ -93,3 +101,5 @@ if (!LOADS_IMAGES) {
   wrapAccessor(HTMLElement.prototype, 'onload', 'set', tag => tag.localName === 'img' && awaitedImages.add(tag));
   HTMLImageElement.prototype.decode = () => real.Promise.resolve();
 }
+
+whenListenedFor(['load'], target => target instanceof HTMLImageElement && awaitedImages.add(target));

@@ -1,14 +1,18 @@
 // Finds again the element that a locator describes. dom/locator.py makes them, by the same rules.
 
+import {dumpDocument} from '../../../dom/dump.js';
+import {elementAt} from './paths.js';
+import {snapshots} from './snapshots.js';
+import {volatileElements} from './volatile.js';
+
+// Why an event cannot be issued, in words for the user.
+export class Refusal extends Error {}
+
 const LOCATOR_TEXT = 200;
 const TEXTLESS = ['script', 'style', 'noscript', 'template', 'textarea'];
 
-function elementAt(path) {
-  return path.reduce((element, index) => element && childrenOf(element)[index], document.documentElement);
-}
-
 // The first letters of the element's text, without white space and without what changes by itself.
-function leadingText(element) {
+export function leadingText(element) {
   let text = '';
   const walk = parent => {
     if (TEXTLESS.includes(parent.localName) || volatileElements.get(parent)) return;
@@ -34,7 +38,7 @@ function fits(element, {tag, attributes, text, up, around}) {
 }
 
 // Off its path, only an element that nothing else could be taken for will do.
-function locate(locator) {
+export function locate(locator) {
   const read = snapshots.get(locator.serial)?.[locator.position];
   if (read?.isConnected) return read;
   const element = elementAt(locator.path);
@@ -42,9 +46,4 @@ function locate(locator) {
   const fitting = locator.alike ? [] : dumpDocument(false).elements.filter(each => fits(each, locator));
   if (fitting.length !== 1) throw new Refusal(`the replica has no <${locator.tag}> like the one that was read`);
   return fitting[0];
-}
-
-function pathOf(element) {
-  const parent = element.parentElement ?? element.getRootNode().host;
-  return parent ? [...pathOf(parent), Array.prototype.indexOf.call(childrenOf(parent), element)] : [];
 }

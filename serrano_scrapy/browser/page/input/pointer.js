@@ -1,6 +1,16 @@
 // Brings the pointer to an element, past whatever is in the way.
 
-const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'];
+import {LEAVING_EVENTS} from '../core/journey.js';
+import {move} from '../core/move.js';
+import {CAN_RUN, listen} from '../core/real.js';
+import {work} from '../core/work.js';
+import {wrapAccessor} from '../core/wrap.js';
+import {listensFor, mayHear} from '../tree/listeners.js';
+import {elementAt, lineOf, pathOf} from '../tree/paths.js';
+import {nextFrame} from '../work/drawing.js';
+import {FOCUS_EVENTS, intercept, POINTER_EVENTS} from './intercept.js';
+import {scrolling} from './scroll.js';
+
 const HOVER_EVENTS = ['mouseover', 'mouseenter', 'pointerover', 'pointerenter'];
 const MOVE_EVENTS = [...HOVER_EVENTS, 'mousemove', 'pointermove'];
 const CONTROLS = 'a[href], button, input, select, textarea, label';
@@ -21,7 +31,7 @@ function isTaken(element, point) {
   return element.childElementCount > 1 && !element.matches(CONTROLS) && inside.some(node => node.matches('button'));
 }
 
-function visiblePoint(element) {
+export function visiblePoint(element) {
   for (const box of element.getClientRects()) {
     const left = Math.max(box.left, 0), width = Math.min(box.right, innerWidth) - left;
     const top = Math.max(box.top, 0), height = Math.min(box.bottom, innerHeight) - top;
@@ -32,7 +42,8 @@ function visiblePoint(element) {
 }
 
 // Lets the pointer through whatever covers the point. Null if the element cannot be reached there.
-function uncover(element, [x, y]) {
+export function uncover(element, spot) {
+  const [x, y] = spot;
   const undo = [], restore = () => undo.splice(0).reverse().forEach(step => step());
   for (let tries = 0; tries < 20; tries++) {
     const hit = element.getRootNode().elementFromPoint(x, y);
@@ -101,14 +112,15 @@ async function imitatePointer(element, clicks, place = {}) {
   return {};
 }
 
-let readsFocus = false;
-wrapAccessor(Document.prototype, 'activeElement', 'get', () => readsFocus = true);
+let focusWasRead = false;
+export const readsFocus = () => focusWasRead;
+wrapAccessor(Document.prototype, 'activeElement', 'get', () => focusWasRead = true);
 
 function imitateFocus(element) {
   // Focusing lays the page out, which is most of the cost of a replay.
-  if (playback && !playback.take.readsFocus && !mayHear(element, FOCUS_EVENTS)) return;
+  if (move.playback && !move.playback.take.readsFocus && !mayHear(element, FOCUS_EVENTS)) return;
   const taker = lineOf(element).find(node => node.tabIndex >= 0 || node.hasAttribute('tabindex'));
-  if (taker) taker.focus({preventScroll: true}); else document.activeElement?.blur();
+  if (taker) taker.focus({preventScroll: true}); else /** @type {HTMLElement} */ (document.activeElement)?.blur();
 }
 
 // The press goes to the element that it hit the first time, so the page need not be laid out.
@@ -128,15 +140,15 @@ async function reachAfterScrolling(element) {
   return reach(element);
 }
 
-async function point(element, clicks, {simulate}) {
-  if (playback) return pressAgain(element, clicks, playback.take);
+export async function point(element, clicks, {simulate}) {
+  if (move.playback) return pressAgain(element, clicks, move.playback.take);
   const reached = !simulate && await reachAfterScrolling(element);
-  if (!simulate && !element.isConnected) return void (afterInput = () => false);
+  if (!simulate && !element.isConnected) return void (move.afterInput = () => false);
   if (!reached) return imitatePointer(element, clicks);
   imitateHover(null);
   // A press brings the pointer there too, so a move that nothing listens for is left out.
-  const move = !clicks || mayHear(element, MOVE_EVENTS);
-  const away = move && !hasPointer && element.matches(':hover');
+  const travels = !clicks || mayHear(element, MOVE_EVENTS);
+  const away = travels && !hasPointer && element.matches(':hover');
   hasPointer = true;
   // Hovering can move things. A press that lands elsewhere is swallowed, and the event is tried again.
   let pressed = !clicks || !CAN_RUN, missed = false;
@@ -146,7 +158,7 @@ async function point(element, clicks, {simulate}) {
       pressed = event.composedPath().includes(element);
       missed = !pressed;
       const {clientX, clientY, screenX, screenY} = event;
-      if (pressed && clicks === 1) turn.press = {path: pathOf(event.composedPath()[0]), place: {clientX, clientY, screenX, screenY}};
+      if (pressed && clicks === 1) move.press = {path: pathOf(event.composedPath()[0]), place: {clientX, clientY, screenX, screenY}};
     }
     if (missed) {
       event.preventDefault();
@@ -155,18 +167,18 @@ async function point(element, clicks, {simulate}) {
       reached.restore();
     }
   });
-  afterInput = () => {
+  move.afterInput = () => {
     stop();
     reached.restore();
     return pressed;
   };
-  return {point: reached.point, clicks, move, away};
+  return {point: reached.point, clicks, move: travels, away};
 }
 
 const LINK_EVENTS = [...POINTER_EVENTS, ...HOVER_EVENTS, 'focus', 'focusin'];
 
 // Whether a click on the element reaches none of the page's code, so that its link is all that it does.
-function clicksPlainly(element) {
+export function clicksPlainly(element) {
   const watched = (target, types) => types.some(type => listensFor(target, type));
   return !watched(window, LEAVING_EVENTS) && !watched(document, LEAVING_EVENTS)
     && !(window.navigation && watched(navigation, ['navigate']))

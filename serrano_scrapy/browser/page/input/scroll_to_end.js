@@ -1,5 +1,16 @@
 // ONSCROLL: finds what scrolls, and moves it on as a person would.
 
+import {childrenOf} from '../../../dom/dump.js';
+import {work} from '../core/work.js';
+import {MAX_FRAMES_IN_A_ROW} from '../limits.js';
+import {timing} from '../time/timers.js';
+import {listensFor, mayHear} from '../tree/listeners.js';
+import {changes} from '../tree/mutations.js';
+import {lineOf} from '../tree/paths.js';
+import {layout, nextFrame, observed} from '../work/drawing.js';
+import {visiblePoint} from './pointer.js';
+import {scrolling} from './scroll.js';
+
 const STEP = 0.8;  // of what can be seen, so that rounds overlap
 
 const scrolls = element => element.scrollHeight > element.clientHeight + 1
@@ -37,21 +48,21 @@ function openShare(scroller) {
 
 // An observer that has added rows must see its mark leave the screen, or it will not hear of its return.
 async function drawnAsItIs() {
-  for (let drawn, frames = 0; drawn !== version && frames < MAX_FRAMES_IN_A_ROW; frames++) {
-    drawn = version;
+  for (let drawn, frames = 0; drawn !== changes.version && frames < MAX_FRAMES_IN_A_ROW; frames++) {
+    drawn = changes.version;
     await nextFrame();
   }
 }
 
 // Out of view, a pane's observers stay silent, and a frame is not even told that it scrolls.
-async function reveal(element) {
+export async function reveal(element) {
   const moved = scrolling(element, () => element.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'}));
   if (moved) await drawnAsItIs();
   return moved;
 }
 
 // The end of a pane or frame that is taller than the screen is reached by scrolling what is around it.
-async function scrollAround(element, {repeats}) {
+export async function scrollAround(element, {repeats}) {
   const around = lineOf(element).slice(1).find(scrolls);
   if (!around || element.getBoundingClientRect().bottom <= innerHeight + 1) return false;
   const moved = await scrollDown(around, element, {stepwise: repeats, repeats});
@@ -69,7 +80,7 @@ async function scrollDown(scroller, element, {stepwise, repeats}) {
   if (stepwise) end = Math.min(end, scroller.scrollTop + screen * openShare(scroller) * STEP);
   let moved = false;
   // A person passes by what is on the way, and a lazy page loads it then.
-  const height = scroller.scrollHeight, timersSet = lastTimerId, last = Math.min(end, height - screen);
+  const height = scroller.scrollHeight, timersSet = timing.lastId, last = Math.min(end, height - screen);
   const stops = [...observed].filter(node => node.isConnected || !observed.delete(node))
     .map(node => Math.min(offset(node, 'bottom'), offset(node, 'top') + screen / 2) - screen + 1)
     .filter(stop => stop > scroller.scrollTop && stop < last - screen / 2).sort((a, b) => a - b);
@@ -78,7 +89,7 @@ async function scrollDown(scroller, element, {stepwise, repeats}) {
     moved = moveTo(stop) || moved;
     await nextFrame();
     // Going on would leave the list's end behind, above a tall footer.
-    if (repeats && (work.open || lastTimerId > timersSet || scroller.scrollHeight > height)) return true;
+    if (repeats && (work.open || timing.lastId > timersSet || scroller.scrollHeight > height)) return true;
   }
   return moveTo(end) || moved;
 }
@@ -96,23 +107,23 @@ async function wheelOver(element) {
   return {point, wheel: Math.min(listener.clientHeight || innerHeight, innerHeight) * STEP};
 }
 
-async function scrollToEnd(element, action) {
-  if (watchesLayout && window !== top) {  // the page around it scrolls too, before and after
+export async function scrollToEnd(element, event) {
+  if (layout.isWatched && window !== top) {  // the page around it scrolls too, before and after
     await drawnAsItIs();
     work.frameWanted = true;
   }
   const by = (scroller, way) => ({scrolled: scrolling(scroller, () => scroller.scrollBy({...way, behavior: 'instant'}))});
   if (element && !scrolls(element) && scrollsSideways(element)) {
-    return by(element, {left: action.stepwise ? element.clientWidth * STEP : element.scrollWidth});
+    return by(element, {left: event.stepwise ? element.clientWidth * STEP : element.scrollWidth});
   }
   const pane = element ? paneIn(element) : pageScroller();
   const scroller = pane ?? lineOf(element).find(scrolls) ?? document.scrollingElement;
   const isPage = scroller === document.scrollingElement;
   if (!isPage && scroller.scrollTop + scroller.clientHeight < scroller.scrollHeight - 1) await reveal(scroller);
   if (!isPage && getComputedStyle(scroller).flexDirection === 'column-reverse') {  // as in a chat, whose end is on top
-    return by(scroller, {top: action.stepwise ? -scroller.clientHeight * STEP : -scroller.scrollHeight});
+    return by(scroller, {top: event.stepwise ? -scroller.clientHeight * STEP : -scroller.scrollHeight});
   }
-  let scrolled = await scrollDown(scroller, pane ? null : element, action);
-  if (pane && !isPage && !(scrolled && action.repeats)) scrolled = await scrollAround(element ?? pane, action) || scrolled;
+  let scrolled = await scrollDown(scroller, pane ? null : element, event);
+  if (pane && !isPage && !(scrolled && event.repeats)) scrolled = await scrollAround(element ?? pane, event) || scrolled;
   return scrolled ? {scrolled} : wheelOver(element ?? middleElement());
 }

@@ -1,30 +1,18 @@
 // Finds an event's element and readies it. The crawler then sends the trusted input that this asks for.
 
-const FOCUS_EVENTS = ['blur', 'focusout', 'focus', 'focusin'];
+import {move} from '../core/move.js';
+import {Refusal} from '../tree/locate.js';
+import {FOCUS_EVENTS, intercept} from './intercept.js';
+import {point} from './pointer.js';
+import {scrolling} from './scroll.js';
+import {scrollToEnd} from './scroll_to_end.js';
+
 const SET_DIRECTLY = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range', 'hidden'];
-let afterInput = null;  // ends the event; returns false if the input missed
 
-class Refusal extends Error {}
-
-const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
-const lineOf = node => node ? [node, ...lineOf(parentOf(node))] : [];
 const fire = (element, ...types) => types.forEach(
   type => element.dispatchEvent(new Event(type, {bubbles: true, composed: true})));
-const isShown = element => element.checkVisibility({visibilityProperty: true});
-const isDisabled = element => element.matches(':disabled, [aria-disabled=true]');
-
-const interceptors = new Map();
-const runInterceptor = event => interceptors.get(event.type)?.(event);
-
-// Listens ahead of the page, until the returned function is called.
-function intercept(types, listener) {
-  for (const type of types) {
-    interceptors.set(type, listener);
-    listen(window, type, runInterceptor, true);  // again each time, since document.open() drops listeners
-  }
-  return () => types.forEach(type => interceptors.delete(type));
-}
-intercept([...POINTER_EVENTS, ...FOCUS_EVENTS, 'input'])();
+export const isShown = element => element.checkVisibility({visibilityProperty: true});
+export const isDisabled = element => element.matches(':disabled, [aria-disabled=true]');
 
 function focus(element) {
   scrolling(element, () => element.focus());
@@ -47,7 +35,7 @@ function typeInto(element, value) {
   if (SET_DIRECTLY.includes(element.type) || element.readOnly || !focus(element)) return setDirectly(element, value);
   if (element.isContentEditable) getSelection().selectAllChildren(element); else element.select();
   // Leaving the field gives its trusted change event. The page is not told, so that its suggestions stay open.
-  afterInput = () => {
+  move.afterInput = () => {
     if (element.getRootNode().activeElement !== element) return;
     const stop = intercept(FOCUS_EVENTS, event => event.stopImmediatePropagation());
     element.blur();
@@ -74,21 +62,21 @@ function pick(select, values, options) {
   let changed = false;
   const stop = intercept(['input'], () => changed = true);
   select.selectedIndex = options[0].index - 1;
-  afterInput = () => {
+  move.afterInput = () => {
     stop();
     if (!changed) choose();
   };
   return getComputedStyle(options[0]).display === 'none' || /Mac/.test(navigator.platform) ? {} : {key: 'ArrowDown'};
 }
 
-function change(element, action) {
+function change(element, event) {
   if (element.localName === 'label' && element.control) element = element.control;
-  const values = [action.value ?? []].flat();
+  const values = [event.value ?? []].flat();
   if (element.localName === 'option') return pick(element.closest('select'), [], [element]);
   if (element.localName === 'select') return pick(element, values);
   if (element.matches('input[type=checkbox i], input[type=radio i]')) {
     const wanted = !/^(false|off|no|0)$/i.test(values[0]) || values[0] === element.value;
-    return element.checked === wanted ? {} : point(element, 1, action);
+    return element.checked === wanted ? {} : point(element, 1, event);
   }
   return typeInto(element, values.join());
 }
@@ -96,7 +84,7 @@ function change(element, action) {
 function submit(element) {
   const form = element.localName === 'form' ? element : element.form ?? element.closest('form');
   if (!form) throw new Refusal(`ONSUBMIT found no form at <${element.localName}>`);
-  const buttons = [...document.querySelectorAll('button, input')].filter(
+  const buttons = /** @type {HTMLButtonElement[]} */ ([...document.querySelectorAll('button, input')]).filter(
     button => button.form === form && button.type === 'submit' && !button.disabled);
   HTMLFormElement.prototype.requestSubmit.call(form, buttons.includes(element) ? element : buttons[0]);
   return {};
@@ -119,10 +107,10 @@ const EDITS = {
   replaceWith: (element, html) => element.outerHTML = html,
 };
 
-const EVENTS = {
-  ONCLICK: (element, action) => element.localName === 'option' ? change(element, action) : point(element, 1, action),
-  ONDBLCLICK: (element, action) => point(element, 2, action),
-  ONMOUSEOVER: (element, action) => point(element, 0, action),
+export const EVENTS = {
+  ONCLICK: (element, event) => element.localName === 'option' ? change(element, event) : point(element, 1, event),
+  ONDBLCLICK: (element, event) => point(element, 2, event),
+  ONMOUSEOVER: (element, event) => point(element, 0, event),
   ONCHANGE: change,
   ONKEYPRESS: (element, {value}) => {
     if (element) focus(element);
@@ -132,10 +120,5 @@ const EVENTS = {
   ONSCROLL: scrollToEnd,
   URL: (_, {value}) => value === location.href && !value.includes('#') ? location.reload() : location.assign(value),
   EDIT: (element, {value: [operation, ...args]}) => void EDITS[operation](element, ...args),
-  // What a stream brings cannot be recorded, so a replay has to wait for it again.
-  PASS: async (_, {value, replayed}) => {
-    if (replayed && (work.streams || work.workers)) await new real.Promise(resolve => real.setTimeout(resolve, value));
-    letTimePass(value);
-  },
   SETTLE: () => {},
 };

@@ -1,8 +1,12 @@
 // What endless work changes by itself, such as a clock or a carousel. Loop detection leaves it out.
 
-const MAX_SAMPLES = 12;
+import {childrenOf} from '../../../dom/dump.js';
+import {DRIFT_GAP_MS, MAX_DRIFT_SAMPLES} from '../limits.js';
+import {clock} from '../time/clock.js';
+import {elementAt} from './paths.js';
+
 const volatilePaths = new Map();  // path -> whether the element's whole subtree is volatile
-const drift = {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []};
+export const drift = {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []};
 
 // Positions stand for elements, since a page that renders again makes new ones.
 function outline(element) {
@@ -21,32 +25,31 @@ function differences(before, now, path, found) {
   now.children.forEach((child, i) => differences(before.children[i], child, [...path, i], found));
 }
 
-function forgetDrift() {
+export function forgetDrift() {
   Object.assign(drift, {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []});
 }
 
 // Called before a timer of a recurring chain runs, once the event's own effects have had time to end.
-function beforeRecurringTick() {
+export function beforeRecurringTick() {
   drift.baseline ??= outline(document.documentElement);
 }
 
-function afterRecurringTick(chain) {
+export function afterRecurringTick(chain) {
   if (!drift.baseline) return;
   drift.chains.add(chain);
-  if (clock.elapsed >= drift.nextAt && drift.samples < MAX_SAMPLES) sampleDrift();
+  if (clock.elapsed >= drift.nextAt && drift.samples < MAX_DRIFT_SAMPLES) sampleDrift();
 }
 
-function sampleDrift() {
+export function sampleDrift() {
   if (!drift.baseline || !drift.chains.size) return;
   const now = outline(document.documentElement), changes = [];
   differences(drift.baseline, now, [], changes);
   drift.found.push({chains: drift.chains, changes});
-  // The gaps grow, so that no period of the page's stays in step with them.
-  Object.assign(drift, {baseline: now, chains: new Set(), nextAt: clock.elapsed + 130 * ++drift.samples});
+  Object.assign(drift, {baseline: now, chains: new Set(), nextAt: clock.elapsed + DRIFT_GAP_MS * ++drift.samples});
 }
 
 // Only what chains changed that are still running counts: one that has ended was delivering a result.
-function keepDrift() {
+export function keepDrift() {
   sampleDrift();
   for (const {chains, changes} of drift.found) {
     if (![...chains].every(chain => chain.endless)) continue;
@@ -55,9 +58,9 @@ function keepDrift() {
   forgetDrift();
 }
 
-const volatileElements = new Map();  // element -> whole; it stays volatile when the page around it shifts
+export const volatileElements = new Map();  // element -> whole; it stays volatile when the page around it shifts
 
-function resolveVolatile() {
+export function resolveVolatile() {
   for (const [path, whole] of volatilePaths) {
     const element = elementAt(path ? path.split(',') : []);
     if (element) volatileElements.set(element, whole || volatileElements.get(element));
@@ -67,8 +70,14 @@ function resolveVolatile() {
 }
 
 // As Page.digest takes them.
-function volatilePositions(elements) {
+export function volatilePositions(elements) {
   if (!volatileElements.size) return [];
   return elements.flatMap((element, n) =>
     volatileElements.has(element) ? [volatileElements.get(element) ? -n - 1 : n] : []);
+}
+
+export function isVolatile(node) {
+  const element = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement;
+  for (let at = element; at; at = at.parentElement) if (volatileElements.get(at)) return true;
+  return volatileElements.has(element);
 }

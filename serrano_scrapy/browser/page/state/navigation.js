@@ -1,23 +1,23 @@
 // Notices when the page leaves, opens a window or starts a download.
 
-const LEAVING_EVENTS = ['beforeunload', 'pagehide', 'unload', 'visibilitychange'];
-const journey = {leaving: false, elsewhere: false, windows: 0, isOpener: false, refused: null, download: null, retired: false};
-
-// The console is the one way to reach the crawler from a document that is going away. The page's own
-// messages would only cost time.
-const debug = console.debug;
-const tell = news => debug(NEWS_MARK + JSON.stringify(news));
-for (const name of ['log', 'debug', 'info', 'warn', 'error', 'trace', 'table', 'dir', 'group', 'groupEnd']) {
-  console[name] = () => {};
-}
-
-const isWeb = url => /^https?:/.test(url);
+import {journey, LEAVING_EVENTS} from '../core/journey.js';
+import {move} from '../core/move.js';
+import {listen, real} from '../core/real.js';
+import {atDocumentStart} from '../core/start.js';
+import {tell} from '../core/tell.js';
+import {isWeb, toBase64} from '../core/text.js';
+import {begin, hold, stir, wake} from '../core/work.js';
+import {wrap} from '../core/wrap.js';
+import {HISTORY_PATIENCE_MS} from '../limits.js';
+import {addTimer} from '../time/timers.js';
+import {whenListenedFor} from '../tree/listeners.js';
+import {readWebStorage, stored} from './storage.js';
 
 // The crawler follows a <meta> refresh itself, with and without a browser alike.
 function isNativeRefresh(url) {
-  const content = document.querySelector('meta[http-equiv=refresh i]')?.content;
+  const content = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content');
   const [, seconds, target] = content?.match(/^\s*([\d.]+)[\s;,]*(?:url\s*=\s*)?['"]?([^'"]*)/i) ?? [];
-  return real.now() >= seconds * 1000 && document.readyState === 'complete'
+  return real.now() >= Number(seconds) * 1000 && document.readyState === 'complete'
     && URL.parse(target.trim() || location.href, document.baseURI)?.href === url;
 }
 
@@ -37,7 +37,7 @@ function onNavigate(event) {
     hold(keepDownload(url, event.downloadRequest));
   } else if (sameDocument) {
     stir();
-  } else if (journey.retired || (!turn.active && window === top) || isNativeRefresh(url)) {
+  } else if (journey.retired || (!move.active && window === top) || isNativeRefresh(url)) {
     event.preventDefault();
   } else if (!isWeb(url) && window === top) {
     event.preventDefault();
@@ -49,12 +49,12 @@ function onNavigate(event) {
   }
 }
 
-function watchNavigation() {
+atDocumentStart(() => {
   if (!window.navigation) return;
   listen(navigation, 'navigate', onNavigate);
   // A router took the navigation over, or the page cancelled it.
   listen(navigation, 'currententrychange', () => journey.leaving = false);
-}
+});
 
 wrap(window, 'open', (open, self, args) => {
   const url = args[0] ? URL.parse(args[0], document.baseURI)?.href : 'about:blank';
@@ -79,7 +79,7 @@ function isKnownTarget(name) {
 // A link or form for a new window gives the same page in this one, at a fraction of the cost.
 function keepInTab(element, event) {
   const target = element.getAttribute('target');
-  const name = target ?? document.querySelector('base[target]')?.target ?? '';
+  const name = target ?? document.querySelector('base[target]')?.getAttribute('target') ?? '';
   // No navigate event tells of a navigation in a frame of another origin.
   if (!['', '_self'].includes(name) && top.length) {
     addTimer('timeout', () => journey.elsewhere ||= !event?.defaultPrevented, 0, []);
@@ -110,7 +110,7 @@ function goBy(steps, go) {
   const entry = window.navigation?.entries()[navigation.currentEntry.index + steps];
   if (!steps) return location.reload();
   if (entry?.sameDocument) {
-    listen(window, 'popstate', begin(STREAM_PATIENCE_MS), {once: true});
+    listen(window, 'popstate', begin(HISTORY_PATIENCE_MS), {once: true});
     return go.call(history, steps);
   }
   if (steps < 0 && document.referrer) location.assign(document.referrer);
@@ -121,14 +121,15 @@ Object.assign(History.prototype, {
 });
 
 Object.defineProperty(History.prototype, 'length', {
-  get: () => (window.navigation?.entries().filter(entry => entry.sameDocument).length || 1) + Boolean(document.referrer),
+  get: () => (window.navigation?.entries().filter(entry => entry.sameDocument).length || 1) + (document.referrer ? 1 : 0),
 });
 
 // Added just ahead of the page's own listener, since one that is there for no reason slows every navigation.
 const silenceIfRetired = event => journey.retired && event.stopImmediatePropagation();
+whenListenedFor(LEAVING_EVENTS, (_, type) => listen(window, type, silenceIfRetired, true));
 
 // The tab goes to another branch: this document must leave no trace as it unloads.
-function retire() {
+export function retire() {
   journey.retired = true;
   window.name = '';
   for (const type of LEAVING_EVENTS) window['on' + type] = document['on' + type] = null;

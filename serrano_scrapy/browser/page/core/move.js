@@ -1,0 +1,34 @@
+// A move is one load or event, with all that it sets off. This is what the modules know of the present one.
+
+import {HORIZON_MS} from '../settings.js';
+
+/**
+ * @typedef {object} Playback Of a move that is replayed in the page.
+ * @property {import('../messages.js').Take} take
+ * @property {import('../messages.js').RecordedReply[]} replies Those not yet given.
+ * @property {{key: string, resolve: (reply?: import('../messages.js').RecordedReply) => void}[]} waiting
+ * @property {boolean} diverged
+ */
+
+export const move = {
+  active: true,
+  began: 0,
+  horizon: HORIZON_MS,
+  activeAt: 0,  // when the page last did something that is not endless
+  ticked: new Set(),  // the chains of timers that have run
+  frameCost: 0,
+  checkedAt: -1,  // how many timers had run when loads and layout were last checked
+  loaded: false,  // it brought scripts, styles or frames
+  loadsNothing: false,  // so its first run has shown
+  usedLayout: false,
+  lostRequest: false,
+  hadInput: false,
+  /** @type {import('../messages.js').Press | null} */
+  press: null,
+  /** @type {import('../messages.js').Take | null | undefined} */
+  firstTake: null,
+  /** @type {(() => boolean | void) | null} Ends the event. Returns false if the input missed. */
+  afterInput: null,
+  /** @type {Playback | null} */
+  playback: null,
+};

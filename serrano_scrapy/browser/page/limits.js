@@ -1,0 +1,77 @@
+// Every limit that decides when a page is steady. The horizon, which users set, is in settings.d.ts.
+
+// The page's clock, in its own milliseconds.
+
+/** Between a person's events. Pages throttle those that come faster. */
+export const THINKING_MS = 1000;
+/** An event starts on a multiple of this, so that a replay that reads the clock less often starts it at the same time. */
+export const EVENT_GRID_MS = 100;
+/** Each reading takes a little time, so that a loop that watches the clock ends. */
+export const READING_MS = 0.005;
+/** One animation frame, at about sixty a second. */
+export const FRAME_MS = 16;
+/** HTML gives timers that are nested deeper than this a least delay, without which the clock would never move. */
+export const MAX_FREE_NESTING = 4;
+/** The longest idle period that browsers give. */
+export const IDLE_MS = 50;
+/** For endless work to react to the page's last activity. */
+export const GRACE_MS = 1000;
+/** A recurring timer that still runs after this share of the horizon is no longer taken for the event's own effect. */
+export const LATE_SHARE = 1 / 3;
+/** Real time that a move's animation frames may cost, before a heavy animation uses up the page's time-out. */
+export const COARSE_AFTER_MS = 1000;
+/** The length of a frame from then on. */
+export const COARSE_FRAME_MS = 200;
+/** Each sample of what changes by itself walks the whole document. */
+export const MAX_DRIFT_SAMPLES = 12;
+/** The gaps between samples grow by this, so that no period of the page's stays in step with them. */
+export const DRIFT_GAP_MS = 130;
+
+// Requests.
+
+/** An answer that took this long, and is asked for again at once, is a long poll. */
+export const LONG_POLL_MS = 2000;
+/** A page that asks this often for one thing in one move would never stop. */
+export const MAX_SAME_REQUEST = 25;
+/** A number in a request that is this near the present is a cache buster: one day. */
+export const CACHE_BUSTER_MS = 864e5;
+/** An exception this soon after an error reply is put down to it. */
+export const ERROR_REPLY_MS = 30;
+/** For a body's first piece to pass through streams that cannot be watched. */
+export const PIPE_MS = 30;
+/** Bodies arrive whole, so a read that takes longer is one of an endless stream. */
+export const READ_PATIENCE_MS = 250;
+
+// Sockets, streams and workers, in real milliseconds. Nothing says whether they will answer.
+
+/** For a socket or an event stream to open. */
+export const CONNECT_PATIENCE_MS = 3000;
+/** For its first message, or its answer to one. */
+export const STREAM_PATIENCE_MS = 1000;
+/** For the first message of an event stream that is fetched. */
+export const FETCHED_STREAM_MS = 150;
+/** For a worker's, which may have to load and compute first. */
+export const WORKER_PATIENCE_MS = 3000;
+/** Messages that follow each other within this are one answer. */
+export const BURST_GAP_MS = 30;
+/** More of them are a live feed, which has no end to wait for. */
+export const MAX_BURST = 20;
+/** Documents or ports that keep messaging each other for longer are endless work. */
+export const MAX_MESSAGES_MS = 3000;
+
+// The browser's own work, in real milliseconds.
+
+/** For a tag's load event once its reply has come. A frame's may never fire. */
+export const LOAD_PATIENCE_MS = 1000;
+/** For a step through the history, which the page may cancel. */
+export const HISTORY_PATIENCE_MS = 1000;
+/** For a database that another connection blocks, perhaps for ever. */
+export const BLOCKED_PATIENCE_MS = 1000;
+/** For a lock, which pages hold for life to elect a leader among their tabs. */
+export const LOCK_PATIENCE_MS = 30;
+/** For a view transition, whose update may wait for the clock. */
+export const TRANSITION_PATIENCE_MS = 3000;
+/** For a real animation frame. An <iframe> that is out of view gets none. */
+export const DRAW_PATIENCE_MS = window === top ? 3000 : 250;
+/** Observers that keep changing the layout for more frames are endless work. */
+export const MAX_FRAMES_IN_A_ROW = 30;

@@ -1,0 +1,49 @@
+// Begins and ends moves.
+
+import {move} from '../core/move.js';
+import {EVENT_GRID_MS, FRAME_MS, THINKING_MS} from '../limits.js';
+import {HORIZON_MS} from '../settings.js';
+import {clock} from '../time/clock.js';
+import {reseed} from '../time/random.js';
+import {timers} from '../time/timers.js';
+import {forgetDrift, keepDrift, resolveVolatile} from '../tree/volatile.js';
+import {requests} from '../work/requests.js';
+
+// The seed keeps siblings, which start from one state, from drawing the same random numbers.
+export function beginMove(seed) {
+  clock.elapsed = Math.ceil(clock.elapsed / EVENT_GRID_MS) * EVENT_GRID_MS + THINKING_MS;
+  reseed(seed);
+  resumeMove(HORIZON_MS);
+}
+
+function resumeMove(horizon) {
+  Object.assign(move, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
+  Object.assign(move, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, hadInput: false, press: null});
+  move.ticked.clear();
+  clock.frameMs = FRAME_MS;
+  requests.asked.clear();
+  requests.heartbeats.clear();
+  forgetDrift();
+}
+
+// Real time has passed: parked and late timers get their share of it.
+export function letTimePass(ms) {
+  resumeMove(ms);
+  clock.waited += ms;
+  for (const timer of timers.values()) {
+    timer.parked = false;
+    if (timer.dueWaited <= clock.waited) timer.due = Math.min(timer.due, clock.elapsed);
+  }
+  requests.heldPolls.splice(0).forEach(send => send());
+}
+
+export function endMove() {
+  clock.elapsed = Math.max(clock.elapsed, move.horizon < HORIZON_MS ? move.began + move.horizon : 0);
+  if (move.horizon === HORIZON_MS) {
+    for (const timer of timers.values()) {
+      if (timer.due < Infinity && timer.chain.ticks >= (timer.kind === 'interval' ? 1 : 2)) timer.chain.endless = true;
+    }
+    keepDrift();
+    resolveVolatile();
+  }
+}

@@ -1,0 +1,62 @@
+// Readies an event, and tells what a round of a repeating one has changed.
+
+import {move} from '../core/move.js';
+import {real} from '../core/real.js';
+import {work} from '../core/work.js';
+import {EVENTS, isDisabled, isShown} from '../input/events.js';
+import {leadingText, locate, Refusal} from '../tree/locate.js';
+import {lineOf, parentOf, pathOf} from '../tree/paths.js';
+import {volatileElements} from '../tree/volatile.js';
+import {beginMove, letTimePass} from './lifecycle.js';
+
+let lastTarget = null;
+let repeatMark = null;
+
+// All about an element that a selector is likely to test.
+function likeness(element) {
+  const html = element.outerHTML;
+  const twins = [...document.getElementsByClassName(element.classList[0] ?? '')].filter(each => each.outerHTML === html);
+  return [html, twins.length, ...lineOf(parentOf(element)).map(node => node.cloneNode().outerHTML)].join();
+}
+
+// After a round of a repeating event: if the page only grew, the next round needs no snapshot.
+export function repeatNews() {
+  if (!repeatMark) return undefined;
+  const {count, like, text, id} = repeatMark;
+  const grew = document.getElementsByTagName('*').length > count && !volatileElements.size;
+  const element = lastTarget?.isConnected || !id ? lastTarget : document.getElementById(id);
+  const ready = !lastTarget || (element?.isConnected && likeness(element) === like && isShown(element) && !isDisabled(element));
+  return {grew, textChanged: grew || text !== document.documentElement.textContent,
+    again: grew && ready && {target: element && describe(element)}};
+}
+
+function describe(element) {
+  const tag = element.localName.toLowerCase();
+  return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, alike: true};
+}
+
+// What a stream brings cannot be recorded, so a replay has to wait for it again.
+async function pass({value, replayed}) {
+  if (replayed && (work.streams || work.workers)) await new real.Promise(resolve => real.setTimeout(resolve, value));
+  letTimePass(value);
+}
+
+// Readies an event, and says which input is to follow.
+export async function prepare(event, seed) {
+  move.afterInput = null;
+  if (event.type !== 'PASS' && seed !== null) beginMove(seed);
+  move.loadsNothing = event.replayed && event.loadedNothing;  // which saves a request
+  move.firstTake = event.take;
+  try {
+    lastTarget = event.target ? locate(event.target) : null;
+    if (event.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
+    repeatMark = event.repeats && !event.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
+      like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
+    const wanted = await (event.type === 'PASS' ? pass(event) : EVENTS[event.type](lastTarget, event)) ?? {};
+    move.hadInput = Boolean(move.afterInput) || ['point', 'text', 'key'].some(input => input in wanted);
+    return wanted;
+  } catch (error) {
+    if (error instanceof Refusal || error instanceof DOMException) return {refusal: error.message};
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+// Runs the page until it is steady: no open work, and no timer left that is due within the horizon.
+
+import {journey} from '../core/journey.js';
+import {move} from '../core/move.js';
+import {listen, nextTask, real} from '../core/real.js';
+import {atDocumentStart} from '../core/start.js';
+import {stir, wake, woken, work} from '../core/work.js';
+import {
+  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS,
+} from '../limits.js';
+import {HORIZON_MS} from '../settings.js';
+import {clock} from '../time/clock.js';
+import {runTimer, sourceOf, timers, timing} from '../time/timers.js';
+import {changes, tickTargets} from '../tree/mutations.js';
+import {afterRecurringTick, beforeRecurringTick, drift, isVolatile, sampleDrift} from '../tree/volatile.js';
+import {needsFrame, nextFrame} from '../work/drawing.js';
+import {announceImages, awaitLoads} from '../work/loads.js';
+import {answerRecorded} from '../work/recorded.js';
+import {requests} from '../work/requests.js';
+
+// document.open() starts a load that may never end, so the first one counts.
+let loaded = false;
+const hasLoaded = () => loaded ||= document.readyState === 'complete';
+
+atDocumentStart(() => {
+  loaded = false;
+  listen(document, 'readystatechange', () => { hasLoaded(); stir(); wake(); });
+});
+
+// The first timer due, unless only endless work is left and it has had its chance.
+function nextTimer() {
+  const limit = move.began + move.horizon;
+  let first = null, needed = move.horizon < HORIZON_MS;
+  for (const timer of timers.values()) {
+    if (requests.heartbeats.size && requests.heartbeats.has(sourceOf(timer) + timer.delay)) timer.parked = true;
+    if (timer.parked || timer.due > limit + 1) continue;
+    if (!first || timer.due < first.due) first = timer;
+    needed ||= !timer.chain.endless || !move.ticked.has(timer.chain) || timer.due <= move.activeAt + GRACE_MS;
+  }
+  return needed ? first : null;
+}
+
+async function tick(timer) {
+  const {chain} = timer, before = changes.version;
+  const recurring = chain.ticks > 0 || timer.kind === 'interval';
+  const late = recurring && timer.due - move.began >= move.horizon * LATE_SHARE && move.horizon === HORIZON_MS;
+  if (late) beforeRecurringTick(); else if (drift.baseline) { sampleDrift(); drift.baseline = null; }
+  move.ticked.add(chain);
+  tickTargets.clear();
+  const began = real.now();
+  runTimer(timer);
+  if (timer.kind === 'frame') move.frameCost += real.now() - began;
+  await nextTask();
+  timing.running = null;
+  if (late && changes.version !== before) afterRecurringTick(chain);
+  if (!chain.endless || ![...tickTargets].every(isVolatile)) move.activeAt = clock.elapsed;
+  // A heavy animation would use up the page's time at sixty frames a second.
+  if (move.frameCost > COARSE_AFTER_MS) clock.frameMs = COARSE_FRAME_MS;
+}
+
+// Resolves to whether anything happened.
+export async function runUntilSteady() {
+  const versionAtStart = changes.version;
+  let busy = false, checked = false, frames = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
+  while (!journey.leaving && !journey.retired) {
+    work.stirred = false;
+    await nextTask();
+    const timer = nextTimer();
+    if (journey.leaving) break;
+    if (work.stirred && real.now() < messagesUntil) {
+      checked = false;
+    } else if (timer?.due <= clock.elapsed) {
+      checked &&= timer.chain.ticks > 1;
+      await tick(timer);
+    } else if (work.open || !hasLoaded()) {
+      if (!answerRecorded()) await woken();
+      [checked, frames, messagesUntil] = [false, 0, real.now() + MAX_MESSAGES_MS];
+      move.activeAt = clock.elapsed;
+    } else if (!checked) {
+      // Loads and layout are checked after new work and at the end, not at each tick of a recurring timer.
+      const loading = !move.loadsNothing && await awaitLoads();
+      move.loaded ||= loading;
+      if (loading || announceImages()) continue;
+      checked = !(needsFrame() && frames++ < MAX_FRAMES_IN_A_ROW);
+      work.frameWanted = false;
+      if (!checked) await nextFrame();
+      move.checkedAt = timing.runs;
+      continue;
+    } else if (timer) {
+      checked = timer.chain.ticks > 1;
+      await tick(timer);
+    } else if (move.checkedAt !== timing.runs) {
+      checked = false;
+      continue;
+    } else {
+      break;
+    }
+    busy = true;
+  }
+  return busy || changes.version !== versionAtStart;
+}

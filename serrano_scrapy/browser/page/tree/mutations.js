@@ -1,0 +1,37 @@
+// Notices changes of the DOM, in shadow roots too.
+
+import {real} from '../core/real.js';
+import {atDocumentStart} from '../core/start.js';
+import {work} from '../core/work.js';
+import {wrap} from '../core/wrap.js';
+import {timing} from '../time/timers.js';
+
+export const changes = {
+  version: Math.floor(performance.timeOrigin) * 1000,  // grows with each change
+  unchecked: true,  // since layout was last checked
+};
+export const tickTargets = new Set();  // what the running timer of an endless chain has changed
+let mutations = null;
+
+// A dialog's close event comes with the next frame.
+const closesDialog = ({attributeName, target}) => attributeName === 'open' && target.localName === 'dialog' && !target.open;
+
+function watchMutations(root) {
+  mutations ??= new real.MutationObserver(records => {
+    changes.unchecked = true;
+    changes.version++;
+    work.frameWanted ||= records.some(closesDialog);
+    if (timing.running?.chain.endless) records.forEach(record => tickTargets.add(record.target));
+  });
+  mutations.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
+}
+
+export const shadowRoots = new Set();
+wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
+  const root = attach.apply(self, args);
+  shadowRoots.add(root);
+  watchMutations(root);
+  return root;
+});
+
+atDocumentStart(() => watchMutations(document));

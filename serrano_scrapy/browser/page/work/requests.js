@@ -1,0 +1,121 @@
+// fetch and XMLHttpRequest count as open work, but for polls that never end.
+
+import {move} from '../core/move.js';
+import {listen, real} from '../core/real.js';
+import {tell} from '../core/tell.js';
+import {begin, hold, work} from '../core/work.js';
+import {wrap, wrapAccessor} from '../core/wrap.js';
+import {
+  CACHE_BUSTER_MS, ERROR_REPLY_MS, FETCHED_STREAM_MS, LONG_POLL_MS, MAX_SAME_REQUEST, PIPE_MS, READ_PATIENCE_MS,
+} from '../limits.js';
+import {SAME_ANSWER} from '../settings.js';
+import {clock} from '../time/clock.js';
+import {addTimer, sourceOf, timing} from '../time/timers.js';
+import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
+
+export const requests = {
+  asked: new Map(),  // in this move
+  heartbeats: new Set(),
+  /** @type {(() => void)[]} */
+  heldPolls: [],
+};
+
+const isCacheBuster = number => number < 1 || [1, 1000].some(unit => Math.abs(number * unit - clock.epoch) < CACHE_BUSTER_MS);
+
+// Notes a request. A timer that asks for the same thing twice is a heartbeat; cache busters do not hide it.
+function noteRequest(url, body) {
+  const text = `${url} ${typeof body === 'string' || body instanceof URLSearchParams ? body : ''}`;
+  const key = text.replace(/\b0\.\d{8,}|\b\d{10}(\d{3})?\b/g, digits => isCacheBuster(Number(digits)) ? '' : digits);
+  if (!requests.asked.has(key)) requests.asked.set(key, {answers: 0, slow: false, timers: new Set()});
+  const asked = requests.asked.get(key);
+  asked.timer = timing.running && sourceOf(timing.running) + timing.running.delay;
+  if (asked.timers.has(asked.timer)) requests.heartbeats.add(asked.timer);
+  if (asked.timer) asked.timers.add(asked.timer);
+  return asked;
+}
+
+// A long poll, which is asked again after a slow answer, is endless and holds nothing.
+function beginRequest(asked) {
+  const began = real.now(), end = asked.slow ? () => {} : begin();
+  return pragma => {
+    // The crawler says so when a URL that only counts up gets the same answer again and again.
+    if (pragma === SAME_ANSWER && asked.timer) requests.heartbeats.add(asked.timer);
+    asked.answers++;
+    asked.slow = real.now() - began > LONG_POLL_MS;
+    // Asked again at once, from the answer's own callbacks: any later request is an ordinary one.
+    if (asked.slow) addTimer('timeout', () => asked.slow = false, 0, []);
+    end();
+  };
+}
+
+function whenAllowed(asked, send) {
+  if (asked.answers >= MAX_SAME_REQUEST) requests.heldPolls.push(send); else send();
+}
+
+// A 404 or 403 is often expected. It is not if the page's code throws at it, which only the crawler is sure to hear.
+function noteStatus(status, url) {
+  if (status < 400) return;
+  tell({errorReply: url});
+  begin(ERROR_REPLY_MS, () => tell({errorReply: null}));
+}
+
+const streamBodies = new WeakSet();
+wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) => {
+  const asked = noteRequest(args[0]?.url ?? args[0], args[1]?.body);
+  whenAllowed(asked, () => {
+    const end = beginRequest(asked);
+    real.then.call(move.playback ? fetchRecorded(args) : fetch.apply(window, args), response => {
+      if (/event-stream/.test(response.headers.get('content-type'))) {
+        streamBodies.add(response);
+        work.streams = true;
+        begin(FETCHED_STREAM_MS);
+      }
+      noteStatus(response.status, response.url);
+      end(response.headers.get('pragma'));
+      resolve(response);
+    }, error => {
+      move.lostRequest = true;
+      end();
+      reject(error);
+    });
+  });
+}));
+
+for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
+  wrap(Response.prototype, name, (read, self) => {
+    if (streamBodies.has(self)) return read.call(self);
+    return hold(self.ok ? read.call(self) : read.call(self).finally(() => noteStatus(self.status, self.url)));
+  });
+}
+wrap(ReadableStreamDefaultReader.prototype, 'read', (read, self) =>
+  work.streams ? read.call(self) : hold(read.call(self), READ_PATIENCE_MS));
+wrapAccessor(Response.prototype, 'body', 'get', () => begin(PIPE_MS));
+
+// A request may wait long for its turn in Scrapy. The page's own time-outs follow its clock, which stands meanwhile.
+AbortSignal.timeout = delay => {
+  const controller = new AbortController();
+  addTimer('timeout', () => controller.abort(new DOMException('signal timed out', 'TimeoutError')), delay, []);
+  return controller.signal;
+};
+Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {value: 0, writable: true, configurable: true});
+
+wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => {
+  move.lostRequest ||= self.readyState > 0 && self.readyState < 4;
+  xhrUrls.get(self)?.end?.();  // opening again cancels the request with no event
+  RECORDED_XHR_PARTS.forEach(name => delete self[name]);
+  xhrUrls.set(self, {method: args[0], url: args[1], sync: args.length > 2 && !args[2]});
+  return open.apply(self, args);
+});
+wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
+  const opened = xhrUrls.get(self);
+  if (!opened || opened.sync || opened.end) return send.apply(self, args);
+  const asked = noteRequest(opened.url, args[0]);
+  whenAllowed(asked, () => {
+    if (move.playback) sendRecorded(self, opened); else send.apply(self, args);
+    const end = opened.end = beginRequest(asked);
+    listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
+    listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
+    listen(self, 'abort', () => move.lostRequest = true);
+    listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
+  });
+});
