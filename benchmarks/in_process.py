@@ -16,10 +16,10 @@ from parsel import Selector
 from benchmarks.extraction import TABLE, URL, table_with_parsel
 from benchmarks.feeds import write_items
 from serrano_scrapy import scrape
-from serrano_scrapy.boded.run import Run
+from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.replay.branch import Harvest
+from serrano_scrapy.state.branch import Harvest
 
 SCRIPT = Path(__file__).with_name("scripts") / "table.xml"
 
@@ -27,7 +27,7 @@ SCRIPT = Path(__file__).with_name("scripts") / "table.xml"
 def with_rows(html: str) -> list[Any]:
     script, harvest = Script(SCRIPT.read_text(), SCRIPT.name), Harvest()
     replica: Any = SimpleNamespace(page=Page.from_html(html, URL))  # these steps only read, and need no host
-    asyncio.run(Run(script, {"steps": script.service("Table").number}, replica, replica, harvest).start())
+    asyncio.run(ServiceRun(script, script.service("Table").task, replica, replica, harvest).start())
     return [item | {"count": float(item["count"])} for item in harvest.items]
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from serrano_scrapy.errors import WrapperError
 
 if TYPE_CHECKING:
-    from serrano_scrapy.addon import Addon
-    from serrano_scrapy.queries import apply_wrappers, query
+    from serrano_scrapy.plugin.addon import Addon
+    from serrano_scrapy.plugin.queries import apply_wrappers, query
     from serrano_scrapy.serrano import command, scrape, select_unit
     from serrano_scrapy.spiders.boded import BodedSpider
     from serrano_scrapy.spiders.serrano import SerranoSpider
@@ -26,11 +26,11 @@ __all__ = [
 
 # Loaded on first use: `scrape` needs no Scrapy, and a script needs no Serrano.
 _HOMES = {
-    "Addon": "addon",
+    "Addon": "plugin.addon",
     "BodedSpider": "spiders.boded",
     "SerranoSpider": "spiders.serrano",
-    "apply_wrappers": "queries",
-    "query": "queries",
+    "apply_wrappers": "plugin.queries",
+    "query": "plugin.queries",
     "command": "serrano",
     "scrape": "serrano",
     "select_unit": "serrano",

@@ -25,7 +25,7 @@ def test_exactly_these_settings_change():
 
 
 def test_the_projects_own_choices_are_kept():
-    pipeline = "serrano_scrapy.pipeline.SerranoPipeline"
+    pipeline = "serrano_scrapy.plugin.pipeline.SerranoPipeline"
     changed = applied(
         ITEM_PIPELINES={pipeline: 400},
         DOWNLOAD_SLOTS={"a": {"delay": 1}},

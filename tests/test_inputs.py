@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from serrano_scrapy.crawl.files import safe_name
 from serrano_scrapy.errors import SourceError
-from serrano_scrapy.replay.documents import Download
-from serrano_scrapy.replay.secrets import Secrets
-from serrano_scrapy.spiders.urls import read_urls
+from serrano_scrapy.project.urls import read_urls
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.web.documents import Download
 
 SPELLINGS = str, quote, quote_plus, html.escape, json.dumps, lambda text: quote(quote(text, ""), "")
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)

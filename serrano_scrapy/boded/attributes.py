@@ -17,13 +17,13 @@ TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0":
 
 
 @dataclass(frozen=True)
-class Kind:
+class AttributeKind:
     parse: Callable[[str], Any]  # raises ValueError with the cause
     schema_type: str = "string"
     choices: tuple[str, ...] = ()
 
 
-def choice(what: str, *choices: str) -> Kind:
+def choice(what: str, *choices: str) -> AttributeKind:
     by_lower = {each.lower(): each for each in choices}
 
     def parse(text: str) -> str:
@@ -31,7 +31,7 @@ def choice(what: str, *choices: str) -> Kind:
             raise ValueError(unknown(what, text, choices))
         return by_lower[text.strip().lower()]
 
-    return Kind(parse, choices=choices)
+    return AttributeKind(parse, choices=choices)
 
 
 def _name(text: str) -> str:
@@ -73,19 +73,19 @@ def _jmespath(text: str) -> Any:
         raise ValueError(f"bad JMESPath {text!r}: {str(error).partition(':')[0]}") from None
 
 
-NAME = Kind(_name)
-TEMPLATE = Kind(Template)
-FLAG = Kind(_flag, choices=("true", "false"))
-COUNT = Kind(_positive(int, "a whole number"), "positiveInteger")
-SECONDS = Kind(_positive(float, "a number of seconds"), "decimal")
-PATTERN = Kind(_pattern)
-JMESPATH = Kind(_jmespath)
-XPATH = Kind(lambda text: Selector(compile_xpath(text)))
-CSS = Kind(lambda text: Selector(compile_css(text)))
+NAME = AttributeKind(_name)
+TEMPLATE = AttributeKind(Template)
+FLAG = AttributeKind(_flag, choices=("true", "false"))
+COUNT = AttributeKind(_positive(int, "a whole number"), "positiveInteger")
+SECONDS = AttributeKind(_positive(float, "a number of seconds"), "decimal")
+PATTERN = AttributeKind(_pattern)
+JMESPATH = AttributeKind(_jmespath)
+XPATH = AttributeKind(lambda text: Selector(compile_xpath(text)))
+CSS = AttributeKind(lambda text: Selector(compile_css(text)))
 RENDER = choice("render mode", "auto", "always", "never")
 
 
-def attribute(default: Any = MISSING, **spellings: Kind) -> Any:
+def attribute(default: Any = MISSING, **spellings: AttributeKind) -> Any:
     """A field that is read from one of these attributes. A trailing underscore lets a keyword be a name."""
     return field(default=default, metadata={"spellings": {name.rstrip("_"): kind for name, kind in spellings.items()}})
 
@@ -93,7 +93,7 @@ def attribute(default: Any = MISSING, **spellings: Kind) -> Any:
 @dataclass(frozen=True)
 class Declared:
     field: str
-    spellings: dict[str, Kind]
+    spellings: dict[str, AttributeKind]
     required: bool
 
 

@@ -31,7 +31,7 @@ class Tag:
     attributes: dict[str, str]  # By lower-case name.
     line: int
     attribute_lines: dict[str, int] = field(default_factory=dict)
-    children: list["Tag"] = field(default_factory=list)
+    children: list[Tag] = field(default_factory=list)
     # Offsets in the text, once its line ends are "\n": of the element, of what follows its start tag, and of its end.
     start: int = field(default=0, compare=False)
     inside: int = field(default=0, compare=False)

@@ -5,11 +5,12 @@ from typing import Any
 from lxml import etree
 
 from serrano_scrapy.boded.expressions import owner
-from serrano_scrapy.boded.replica import Replica
+from serrano_scrapy.boded.replica import AnyReplica
 from serrano_scrapy.dom.tree import build
+from serrano_scrapy.state.branch import PackedNode
 
 
-def pack_node(node: Any, replica: Replica | None) -> dict[str, Any]:
+def pack_node(node: Any, replica: AnyReplica | None) -> PackedNode:
     """With `replica`, as a place in its page; else as a copy."""
     element = owner(node)
     locator = replica.locator(element) if replica else None
@@ -20,7 +21,7 @@ def pack_node(node: Any, replica: Replica | None) -> dict[str, Any]:
     return {"xml": etree.tostring(element, encoding="unicode", with_tail=False)}
 
 
-def unpack_node(packed: dict[str, Any], replica: Replica) -> Any:
+def unpack_node(packed: PackedNode, replica: AnyReplica) -> Any:
     if "text" in packed:
         return packed["text"]
     if "xml" in packed:

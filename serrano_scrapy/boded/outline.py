@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from serrano_scrapy.dom.text import BLOCKS
 from serrano_scrapy.dom.tree import Element
 
-Record: TypeAlias = dict[int, list[Element]]  # The elements of each field.
+type Record = dict[int, list[Element]]  # The elements of each field.
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "th", "caption", "legend", "summary"})
 _LINE, _BLANK_LINE, _RULE = 1, 2, 3  # What may lie between records, from weak to strong.

@@ -3,26 +3,25 @@
 from collections.abc import Callable, Iterable, Mapping
 from itertools import zip_longest
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from itemadapter import is_item
 
 from serrano_scrapy.boded.rows import align
+from serrano_scrapy.boded.run import ServiceRun
+from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.errors import PageError, unknown
 from serrano_scrapy.garbage import no_collections
 
-if TYPE_CHECKING:
-    from serrano_scrapy.boded.run import Run, Scope
-
-Emitter: TypeAlias = Callable[["Run", "Scope"], Iterable[Any]]
+type Emitter = Callable[["ServiceRun", "Scope"], Iterable[Any]]
 
 
-def save(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
+def save(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
     return [run.from_variables(scope.public())]
 
 
 @no_collections()
-def rows(run: "Run", scope: "Scope") -> list[dict[str, Any]]:
+def rows(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
     if not scope.lists:
         return save(run, scope)
     in_page = {
@@ -63,7 +62,7 @@ def emitter(code: str, entries: Mapping[str, Any]) -> Emitter:
     if not callable(function):
         raise ValueError(f"the BODED_BODEDLETS entry {entry!r} is not a function")
 
-    def own(run: "Run", scope: "Scope") -> list[Any]:
+    def own(run: ServiceRun, scope: Scope) -> list[Any]:
         try:
             given = function(dict(scope.variables), run.host.response())
             items = [given] if is_item(given) else [item for item in given or () if item is not None]

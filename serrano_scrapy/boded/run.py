@@ -2,27 +2,58 @@
 
 import json
 from collections import ChainMap
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lxml import etree
 
-from serrano_scrapy.boded.expressions import Selector, Template, owner
+from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
-from serrano_scrapy.boded.replica import Replica
-from serrano_scrapy.boded.script import Script
-from serrano_scrapy.boded.steps import Event, Foreach, Step
-from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.boded.replica import AnyReplica
+from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.dom.xpath import XPathError, value_of
 from serrano_scrapy.errors import PageError, Skipped, WrapperError
-from serrano_scrapy.replay.branch import Branch, Fork, Harvest, Tally, Turn
-from serrano_scrapy.replay.http import page_identity
-from serrano_scrapy.replay.trail import Action
+from serrano_scrapy.state.branch import Branch, Fork, Harvest, Tally, Task, Turn
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.web.http import page_identity
 
 if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Record, Unit
+    from serrano_scrapy.serrano import Record
+
+
+class Runnable(Protocol):
+    """A step."""
+
+    line: int
+    number: int
+
+    @property
+    def steps(self) -> Sequence[Runnable]: ...
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None: ...
+
+
+class Program(Protocol):
+    """What a run needs of its script."""
+
+    file: str
+    arguments: dict[str, Any]
+
+    @property
+    def steps(self) -> Sequence[Runnable]: ...
+
+    @property
+    def given(self) -> dict[str, Any]: ...
+
+    @property
+    def leading_to_loops(self) -> set[str]: ...
+
+    def names_below(self, number: int) -> set[str]: ...
+
+    def place(self, line: int | None) -> str: ...
 
 
 class Host(Protocol):
@@ -35,13 +66,11 @@ class Host(Protocol):
 
     def response(self) -> Any: ...
 
-    def pending(self, record: "Record", fields: dict[str, Any]) -> Any:
+    def pending(self, record: Record, fields: dict[str, Any]) -> Any:
         """An item whose Serrano record is still to be evaluated."""
 
     def finished(self, item: Any) -> Any:
         """The item, with that done now."""
-
-    async def act(self, unit: "Unit", context: dict[str, Any], within: Element | None = None) -> Any: ...
 
     def skipped(self, cause: Skipped) -> None: ...
 
@@ -54,42 +83,12 @@ class StepError(PageError):
         self.cause, self.line = cause, line
 
 
-@dataclass
-class Scope:
-    variables: dict[str, Any]
-    nodes: dict[str, Any]  # of FOREACHes, by name
-    node: Any = None
-    lists: dict[str, list[Element] | None] = field(default_factory=dict)  # set in this block, with their elements
-    turn: Turn = field(default_factory=Turn)
-    page: Page | None = None  # that the nodes were last looked for in
-
-    @property
-    def element(self) -> Element | None:
-        return None if self.node is None else owner(self.node)
-
-    def inside(self, node: Any, name: str) -> "Scope":
-        nodes = self.nodes | {name: node} if name else dict(self.nodes)
-        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page)
-
-    def set(self, name: str, value: Any, owners: list[Element] | None) -> None:
-        self.variables[name] = value
-        self.nodes.pop(name, None)
-        self.lists.pop(name, None)
-        if isinstance(value, list):
-            self.lists[name] = owners
-
-    def public(self) -> dict[str, Any]:
-        return {name: value for name, value in self.variables.items() if name[0] != "_"}
-
-
-class Run:
-    """A task is {"steps": a service's or FOREACH's number, "service", "variables", "nodes", "node", "seen"}."""
-
-    def __init__(self, script: Script, task: dict[str, Any], replica: Replica, host: Host, harvest: Harvest) -> None:
+class ServiceRun:
+    def __init__(self, script: Program, task: Task, replica: AnyReplica, host: Host, harvest: Harvest) -> None:
         self.script, self.replica, self.host, self.harvest = script, replica, host, harvest
-        self._task = task
+        self.task = task
         self._turns = count()
-        self._matched: bool | None = task.get("matched")  # whether any VAR did; None before the first
+        self._matched: bool | None = task.matched  # whether any VAR did; None before the first
         self._saved: set[int] = set()
 
     @property
@@ -97,17 +96,17 @@ class Run:
         return self._matched is False
 
     async def start(self) -> None:
-        task, replica = self._task, self.replica
-        nodes = {name: unpack_node(packed, replica) for name, packed in task.get("nodes", {}).items()}
-        node = unpack_node(task["node"], replica) if "node" in task else None
-        scope = Scope(dict(task.get("variables", {})), nodes, node, page=replica.page)
+        task, replica = self.task, self.replica
+        nodes = {name: unpack_node(packed, replica) for name, packed in task.nodes.items()}
+        node = unpack_node(task.node, replica) if task.node else None
+        scope = Scope(dict(task.variables), nodes, node, page=replica.page)
         try:
-            await self.steps_or_failure(self.script.steps[task["steps"]].steps, scope)
+            await self.steps_or_failure(self.script.steps[task.steps].steps, scope)
         finally:
             if self.read_nothing:
                 self.harvest.items = [item for item in self.harvest.items if id(item) not in self._saved]
 
-    async def steps(self, steps: list[Step], scope: Scope) -> None:
+    async def steps(self, steps: Sequence[Runnable], scope: Scope) -> None:
         for step in steps:
             tally, began = self.tally(step), perf_counter()
             tally.runs += 1
@@ -122,13 +121,13 @@ class Run:
             finally:
                 tally.seconds += perf_counter() - began
 
-    async def steps_or_failure(self, steps: list[Step], scope: Scope) -> None:
+    async def steps_or_failure(self, steps: Sequence[Runnable], scope: Scope) -> None:
         try:
             await self.steps(steps, scope)
         except StepError as error:
             self.harvest.fail(self.script.place(error.line), self.replica.page.url, error)
 
-    async def round(self, steps: list[Step], scope: Scope, held: set[str]) -> set[str]:
+    async def round(self, steps: Sequence[Runnable], scope: Scope, held: set[str]) -> set[str]:
         """One round of a repeating DO. Leaves out what the round before held, and gives what this one does."""
         items, forks = self.harvest.items, self.harvest.forks
         first_item, first_fork = len(items), len(forks)
@@ -139,7 +138,7 @@ class Run:
         forks[first_fork:] = [fork for key, fork in new_forks if key not in held]
         return {key for key, _ in (*new_items, *new_forks)}
 
-    def tally(self, step: Step) -> Tally:
+    def tally(self, step: Runnable) -> Tally:
         return self.harvest.steps.get(step.number) or self.harvest.steps.setdefault(step.number, Tally())
 
     def note_variable(self, matched: bool) -> None:
@@ -150,7 +149,7 @@ class Run:
         self._saved.add(id(item))
         return item
 
-    async def select(self, step: Step, selector: Selector, scope: Scope) -> Any:
+    async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
         names = ChainMap(scope.nodes, scope.variables, self.script.given) if selector.names else {}
         found = selector(self.replica.page, scope.node, names, await self.host.file() if selector.reads_file else None)
         self.tally(step).matches += len(found) if isinstance(found, list) else found not in (None, "")
@@ -187,32 +186,33 @@ class Run:
     def next_turn(self, outer: Turn, after: str | None) -> Turn:
         return Turn((*outer.groups, str(next(self._turns))), after)
 
-    async def fork_event(self, step: Event, scope: Scope, kind: str, element: Element | None, value: Any) -> None:
+    async def fork_event(
+        self, step: Runnable, scope: Scope, event: Event, task: Task, optional: bool, with_page: bool
+    ) -> None:
+        """`with_page`: the branch keeps this page if the event brings only a file."""
         try:
-            action = await self.replica.action(kind, element, value)
+            event = await self.replica.pin(event)
         except Skipped as cause:
-            return self.host.skipped(cause)
-        service = self.script.services[step.service]
-        task = service.task | {"once": step.once}
-        branch = await self._branch(step, scope, action, task, service.reads_file)
-        branch.optional = step.optional
-        once = once_key(service.name, branch.visits) if step.once and branch.visits else None
-        return self.harvest.forks.append(Fork(branch, scope.turn, once))
+            self.host.skipped(cause)
+            return
+        branch = await self._branch(step, scope, event, task, with_page)
+        branch.optional = optional
+        once = once_key(task.service, branch.visits) if task.once and branch.visits else None
+        self.harvest.forks.append(Fork(branch, scope.turn, once))
 
-    async def fork_steps(self, step: Foreach, scope: Scope) -> None:
-        node = pack_node(scope.node, self.replica)
-        task = {"steps": step.number, "service": self._task["service"], "node": node, "matched": self._matched}
+    async def fork_steps(self, step: Runnable, scope: Scope) -> None:
+        task = Task(step.number, self.task.service, node=pack_node(scope.node, self.replica), matched=self._matched)
         self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn))
 
     async def _branch(
-        self, step: Step, scope: Scope, action: Action | None, task: dict[str, Any], with_page: bool = False
+        self, step: Runnable, scope: Scope, event: Event | None, task: Task, with_page: bool = False
     ) -> Branch:
         # On another page a FOREACH's node is only a copy, and only a script that names it needs one.
-        used = {name: node for name, node in scope.nodes.items() if name in self.script.names_below(task["steps"])}
-        nodes = {name: pack_node(node, None if action else self.replica) for name, node in used.items()}
-        seen = self._task.get("seen", "") if task["service"] in self.script.leading_to_loops else ""
-        task |= {"variables": dict(scope.variables), "nodes": nodes, "seen": seen}
-        return Branch(await self.replica.position(action, with_page), action, task, step.line, self.replica.lineage)
+        used = {name: node for name, node in scope.nodes.items() if name in self.script.names_below(task.steps)}
+        task.nodes = {name: pack_node(node, None if event else self.replica) for name, node in used.items()}
+        task.variables = dict(scope.variables)
+        task.seen = self.task.seen if task.service in self.script.leading_to_loops else ""
+        return Branch(await self.replica.position(event, with_page), event, task, step.line, self.replica.lineage)
 
 
 def once_key(service: str, url: str) -> str:
@@ -221,9 +221,9 @@ def once_key(service: str, url: str) -> str:
 
 def _likeness(branch: Branch) -> str:
     """What a fork is of, wherever the list has its row now."""
-    action = branch.action or {}
-    locator = action.get("target") or branch.task.get("node", {}).get("locator") or {}
+    event, node = branch.event, branch.task.node
+    locator = (event.target if event else node and node.get("locator")) or {}
     looks = [locator.get(key) for key in ("tag", "attributes", "text", "around")]
     # A list is of the whole round, and differs from one to the next.
-    variables = {name: value for name, value in branch.task["variables"].items() if not isinstance(value, list)}
-    return repr((branch.line, action.get("value"), looks, variables))
+    variables = {name: value for name, value in branch.task.variables.items() if not isinstance(value, list)}
+    return repr((branch.line, event and event.value, looks, variables))

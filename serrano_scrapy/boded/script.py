@@ -12,7 +12,7 @@ from serrano_scrapy.boded.attributes import attribute, declared
 from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
-from serrano_scrapy.boded.steps import STEPS, Event, Foreach, Scrape, Step, Var
+from serrano_scrapy.boded.steps import STEPS, EventStep, Foreach, Scrape, Service, Step, Var
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
 
 if TYPE_CHECKING:
@@ -40,29 +40,6 @@ class Init:
     service: str = attribute(service=kinds.NAME)
 
 
-@dataclass(kw_only=True, eq=False)
-class Service(Step):
-    """The steps for one page."""
-
-    holds_steps = True
-
-    name: str = attribute(name=kinds.NAME)
-    render: str = attribute("", render=kinds.RENDER)
-
-    @property
-    def task(self) -> dict[str, Any]:
-        """For a branch that enters the service. See Run."""
-        return {"steps": self.number, "service": self.name}
-
-    @cached_property
-    def needs_layout(self) -> bool:
-        return any(step.needs_layout for step in self.walk() if step is not self)
-
-    @cached_property
-    def reads_file(self) -> bool:
-        return any(selector.reads_file for step in self.walk() for selector in _parts(step, Selector))
-
-
 @dataclass
 class Surroundings:
     """What a script may name beside itself."""
@@ -70,7 +47,7 @@ class Surroundings:
     arguments: Mapping[str, Any] | None = None  # None: not known yet, so any name will do
     environment: Mapping[str, str] = field(default_factory=dict)
     bodedlets: Mapping[str, Any] = field(default_factory=dict)
-    load_wrapper: Callable[[str], "Wrapper"] | None = None  # raises ValueError or WrapperError
+    load_wrapper: Callable[[str], Wrapper] | None = None  # raises ValueError or WrapperError
 
 
 class Script:
@@ -102,7 +79,7 @@ class Script:
     def bodedlet(self, code: str) -> Emitter:
         return emitter(code, self._surroundings.bodedlets)
 
-    def wrapper(self, name: str) -> "Wrapper":
+    def wrapper(self, name: str) -> Wrapper:
         if not self._surroundings.load_wrapper:
             raise ValueError("SCRAPE needs a script that is a file, with the wrapper beside it")
         return self._surroundings.load_wrapper(name)
@@ -141,13 +118,13 @@ class Script:
 
     @cached_property
     def once(self) -> set[str]:
-        return {step.service for step in self.steps if isinstance(step, Event) and step.once}
+        return {step.service for step in self.steps if isinstance(step, EventStep) and step.once}
 
     def names_below(self, number: int) -> set[str]:
         """The names that a step's own steps use, and the services that they reach."""
         if number not in self._names_below:
             steps = list(self.steps[number].walk())
-            services = {step.service for step in steps if isinstance(step, Event)}
+            services = {step.service for step in steps if isinstance(step, EventStep)}
             services = services.union(*map(self._reached_from, services))
             steps += [step for name in services for step in self.services[name].walk()]
             self._names_below[number] = {name for step in steps for name in _names(step)}
@@ -157,7 +134,7 @@ class Script:
         reached: set[str] = set()
         waiting = [name]
         while waiting:
-            targets = {step.service for step in self.services[waiting.pop()].walk() if isinstance(step, Event)}
+            targets = {step.service for step in self.services[waiting.pop()].walk() if isinstance(step, EventStep)}
             waiting += targets - reached
             reached |= targets
         return reached
@@ -279,10 +256,6 @@ class Script:
             cause = f"{name} is no variable and no argument: give -a {name}=VALUE, or set {spelt}"
             alike = [each for each in (*variables, *self.arguments) if each.lower() == name.lower()]
             raise ValueError(cause + (f"; did you mean {alike[0]!r}?" if alike else ""))
-
-
-def _parts(element: object, kind: type[T]) -> Iterator[T]:
-    return (value for value in vars(element).values() if isinstance(value, kind))
 
 
 def _names(element: object) -> list[str]:

@@ -1,1 +1,1 @@
-"""Replicas of a page: on plain HTTP while nothing can run, and in a kept Chromium tab when something can."""
+"""Chromium, its kept tabs, and the script that runs in each of their documents."""

@@ -12,8 +12,8 @@ from typing import Any
 from serrano_scrapy.browser.scripts import BARRIER_PATH, SAME_ANSWER
 from serrano_scrapy.browser.traffic import Traffic
 from serrano_scrapy.errors import PageError, Skipped
-from serrano_scrapy.replay.documents import Kind, content_type, kind_of
-from serrano_scrapy.replay.http import STAMP, Ask, Cookies, Purpose, Reply
+from serrano_scrapy.web.documents import DocumentKind, content_type, kind_of
+from serrano_scrapy.web.http import STAMP, Ask, Cookies, Purpose, Reply
 
 PURPOSES = {
     "Document": Purpose.FRAME,
@@ -150,12 +150,12 @@ def _as_document(reply: Reply, traffic: Traffic) -> Reply:
     if reply.location or reply.status == 204:
         return reply
     kind = kind_of(reply)
-    if kind is Kind.DOWNLOAD:
+    if kind is DocumentKind.DOWNLOAD:
         return replace(reply, status=204, headers=[], body=b"")
     headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
-    if kind is Kind.HTML:
+    if kind is DocumentKind.HTML:
         headers.append(("Content-Type", content_type(reply, traffic.network)))
-    kept = [pair for pair in reply.headers if kind is not Kind.HTML or pair[0].lower() != "content-type"]
+    kept = [pair for pair in reply.headers if kind is not DocumentKind.HTML or pair[0].lower() != "content-type"]
     return replace(reply, headers=kept + headers)
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
-from serrano_scrapy.browser.documents import Document, DocumentGone
+from serrano_scrapy.browser.frames import DocumentGone, LiveFrame
 from serrano_scrapy.browser.interception import Interception
 from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
-from serrano_scrapy.replay.http import Purpose, require_web
+from serrano_scrapy.web.http import Purpose, require_web
 
 MAX_FRAME_ROUNDS = 20  # frames that keep each other busy for longer are endless work
 NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page announced to show up
@@ -39,7 +39,7 @@ class Settling:
         self._windows, self._requests, self._storage, self._timeout = windows, requests, storage, timeout
         self._page_url = requests.page_url  # before the event, whose navigation may be answered before `run`
 
-    async def run(self, look: dict[str, Any] | None, acted_on: Document | None = None) -> Steady:
+    async def run(self, look: dict[str, Any] | None, acted_on: LiveFrame | None = None) -> Steady:
         steady, requests, window, rounds = self.steady, self._requests, self._windows.current, 0
         if acted_on and acted_on is not window:
             steady.news = await self._settle_one(acted_on)
@@ -69,14 +69,14 @@ class Settling:
             steady.news = news | {"repeat": None} | await document.call("look", look)
         return steady
 
-    async def _settle_frame(self, frame: Document) -> dict[str, Any]:
+    async def _settle_frame(self, frame: LiveFrame) -> dict[str, Any]:
         """An advert that never comes to rest does not fail a branch that is in no frame."""
         with suppress(TimeoutError):
             async with asyncio.timeout(None if self.steady.frames else self._timeout / 3):
                 return await self._settle_one(frame)
         return {}
 
-    async def _settle_one(self, document: Document, look: Any = None, take: bool = False) -> dict[str, Any]:
+    async def _settle_one(self, document: LiveFrame, look: Any = None, take: bool = False) -> dict[str, Any]:
         """Follows one window or frame through its navigations until it is steady."""
         requests, windows, stay, left_at = self._requests, 0, False, None
         while not (document.frame.is_detached() or document.frame.page.is_closed()):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog
 from playwright.async_api import Error as PlaywrightError
 
-from serrano_scrapy.browser.documents import Document, DocumentGone, Window
+from serrano_scrapy.browser.frames import DocumentGone, LiveFrame, Window
 from serrano_scrapy.browser.inputs import leave_page, send_input
 from serrano_scrapy.browser.interception import Interception
 from serrano_scrapy.browser.lost import BrowserLost
@@ -22,8 +22,9 @@ from serrano_scrapy.browser.traffic import Blank, Traffic
 from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.http import Cookies, Reply, origin_of, without_fragment
-from serrano_scrapy.replay.trail import Action, Visitor, seed_of
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.trail import Move, Visitor
+from serrano_scrapy.web.http import Cookies, Reply, origin_of, without_fragment
 
 T = TypeVar("T")
 
@@ -132,26 +133,27 @@ class Tab:
         await self._navigate(document.url, referer)
         return await self._settle(self._settling(), look)
 
-    async def perform(self, action: Action, look: dict[str, Any] | None) -> Steady:
+    async def perform(self, event: Event, look: dict[str, Any] | None, replaying: Move | None = None) -> Steady:
+        message = event.dump() | (replaying.notes | {"replayed": True} if replaying else {})
         settling = self._settling()
         steady = settling.steady
-        steady.frames = action.get("frames", [])
+        steady.frames = event.frames
         document = await self.windows.document(steady.frames)
         self.requests.asked_for_document.clear()
         if len(self.window.page.frames) > 1:
             others = [each for each in (self.window, *self.windows.frames()) if each.frame is not document.frame]
-            await asyncio.gather(*(each.call("join", action) for each in others), return_exceptions=True)
-        seed: str | None = seed_of(action)
-        scrolls = action["type"] == "ONSCROLL"
+            await asyncio.gather(*(each.call("join", message) for each in others), return_exceptions=True)
+        seed: str | None = event.seed
+        scrolls = event.type == "ONSCROLL"
         revealed = scrolls and await document.reveal()
         for tries_left in range(CLICK_TRIES, -1, -1):
             with suppress(DocumentGone):
-                wanted = await document.call("prepare", action | {"simulate": not tries_left}, seed) or {}
+                wanted = await document.call("prepare", message | {"simulate": not tries_left}, seed) or {}
                 if "refusal" in wanted:
                     raise PageError(wanted["refusal"])
                 steady.scrolled, steady.gone = wanted.get("scrolled") or revealed, wanted.get("gone", False)
                 if scrolls and not steady.scrolled:
-                    steady.scrolled = await document.scroll_around(action.get("repeats", False))
+                    steady.scrolled = await document.scroll_around(event.repeats)
                 await send_input(self.window, document, wanted)
             if not (await self._settle(settling, look, document)).news.get("missed"):
                 break
@@ -174,7 +176,7 @@ class Tab:
     def _settling(self) -> Settling:
         return Settling(self.windows, self.requests, self.storage, self._options.timeout)
 
-    async def _settle(self, settling: Settling, look: Any, acted_on: Document | None = None) -> Steady:
+    async def _settle(self, settling: Settling, look: Any, acted_on: LiveFrame | None = None) -> Steady:
         steady = await settling.run(look, acted_on)
         self._url = steady.window_url or self._url
         return steady

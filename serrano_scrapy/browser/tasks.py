@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def droppable(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+def droppable[T](work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     """If it fails after all have stopped waiting for it, asyncio logs nothing."""
     task = asyncio.ensure_future(work)
     task.add_done_callback(lambda done: done.cancelled() or done.exception())

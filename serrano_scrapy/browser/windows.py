@@ -7,7 +7,7 @@ from contextlib import suppress
 from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
 
-from serrano_scrapy.browser.documents import Document, Window
+from serrano_scrapy.browser.frames import LiveFrame, Window
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.dom.locator import Locator
 
@@ -45,11 +45,11 @@ class Windows:
         self._popup_documents += in_popup
         return not in_popup or self._popup_documents > POPUP_DOCUMENTS
 
-    def frames(self) -> list[Document]:
-        return [Document(frame) for frame in self.current.page.frames if frame.parent_frame and frame.url]
+    def frames(self) -> list[LiveFrame]:
+        return [LiveFrame(frame) for frame in self.current.page.frames if frame.parent_frame and frame.url]
 
-    async def document(self, frames: list[Locator]) -> Document:
-        document: Document = self.current
+    async def document(self, frames: list[Locator]) -> LiveFrame:
+        document: LiveFrame = self.current
         for locator in frames:
             document = await document.enter(locator)
         return document

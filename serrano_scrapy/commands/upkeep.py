@@ -6,18 +6,19 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from serrano_scrapy import project
 from serrano_scrapy.commands.wrappers import DEFAULT_PAGES
-from serrano_scrapy.config import mapping
 from serrano_scrapy.errors import SetupError, SourceError
+from serrano_scrapy.project.files import shown, wrappers_folder
+from serrano_scrapy.project.settings import mapping
 from serrano_scrapy.schemas import schema_files
 from serrano_scrapy.upkeep import storage
 from serrano_scrapy.upkeep.check import faults_in
-from serrano_scrapy.upkeep.crawls import Crawl, run_crawls
+from serrano_scrapy.upkeep.crawls import run_crawls
 from serrano_scrapy.upkeep.difference import differences
 from serrano_scrapy.upkeep.files import all_files, find
 from serrano_scrapy.upkeep.fixture import Fixture
 from serrano_scrapy.upkeep.offline import Offline
+from serrano_scrapy.upkeep.recorded_crawl import RecordedCrawl
 from serrano_scrapy.upkeep.rewrite import fix_files
 from serrano_scrapy.upkeep.shape import compare_shapes
 from serrano_scrapy.upkeep.words import counted
@@ -25,7 +26,7 @@ from serrano_scrapy.upkeep.words import counted
 
 def check(settings: Settings, names: list[str], options: Namespace) -> bool:
     paths, faults = [], []
-    for name in names or [str(project.wrappers_folder(settings))]:
+    for name in names or [str(wrappers_folder(settings))]:
         try:
             paths += all_files(Path(name)) if Path(name).is_dir() else [find(name, settings)]
         except SetupError as error:
@@ -37,7 +38,7 @@ def check(settings: Settings, names: list[str], options: Namespace) -> bool:
 
 def schema(settings: Settings, names: list[str], options: Namespace) -> bool:
     folder = Path(names[0] if names else "schemas")
-    if folder.resolve() == project.wrappers_folder(settings).resolve():
+    if folder.resolve() == wrappers_folder(settings).resolve():
         raise SetupError(f"a schema in {folder} would be read as a wrapper; name another folder")
     for name, text in schema_files(mapping(settings, "SERRANO_COMMANDS")).items():
         try:
@@ -55,14 +56,14 @@ def record(settings: Settings, names: list[str], options: Namespace) -> bool:
         raise UsageError("--pages must be 1 or more")
     path = find(names[0], settings)
     storage.check_replaceable(path)
-    crawl = Crawl(path, options.arguments, pages)
+    crawl = RecordedCrawl(path, options.arguments, pages)
     run_crawls([crawl], settings)
     fixture = crawl.result()
     for failure in fixture.failures:
         print(failure)
     if not fixture.item_count:
         hint = "; try more --pages" if len(fixture.tapes) >= pages else ""
-        print(f"{project.shown(path)}: nothing recorded: {counted(len(fixture.tapes), 'page')} gave no item{hint}")
+        print(f"{shown(path)}: nothing recorded: {counted(len(fixture.tapes), 'page')} gave no item{hint}")
         return False
     offline = Offline(path, fixture, settings)
     if changed := differences(offline):
@@ -73,14 +74,14 @@ def record(settings: Settings, names: list[str], options: Namespace) -> bool:
     for service in crawl.unreached:
         print(f"{service} was not reached, so the fixture does not cover it")
     failed = f", with {counted(len(fixture.failures), 'failure')}" if fixture.failures else ""
-    print(f"Recorded {_size(fixture)} in {project.shown(folder)}{failed}")
+    print(f"Recorded {_size(fixture)} in {shown(folder)}{failed}")
     return not failed
 
 
 def test(settings: Settings, names: list[str], options: Namespace) -> bool:
     if not options.live and (options.fix or options.arguments):
         raise UsageError(f"{'--fix' if options.fix else '-a'} needs --live")
-    paths = [find(name, settings) for name in names] or storage.recorded_in(project.wrappers_folder(settings))
+    paths = [find(name, settings) for name in names] or storage.recorded_in(wrappers_folder(settings))
     if not paths:
         raise SetupError("there is no fixture to test; make one with: scrapy wrappers record NAME")
     passed, crawls = 0, []
@@ -88,7 +89,7 @@ def test(settings: Settings, names: list[str], options: Namespace) -> bool:
         try:
             fixture = storage.read(path)
             if options.live:
-                crawls.append(Crawl(path, fixture.arguments | options.arguments, fixture.limit, fixture))
+                crawls.append(RecordedCrawl(path, fixture.arguments | options.arguments, fixture.limit, fixture))
             else:
                 passed += _verdict(path, differences(Offline(path, fixture, settings)), _size(fixture))
         except (SetupError, SourceError) as error:
@@ -103,7 +104,7 @@ def test(settings: Settings, names: list[str], options: Namespace) -> bool:
     return passed == len(paths)
 
 
-def _judge_live(crawl: Crawl, fix: bool) -> bool:
+def _judge_live(crawl: RecordedCrawl, fix: bool) -> bool:
     assert crawl.recorded and crawl.mender
     live, proposals = crawl.result(), crawl.mender.proposals
     faults, notes = compare_shapes(crawl.recorded, live, crawl.places)
@@ -121,7 +122,7 @@ def _judge_live(crawl: Crawl, fix: bool) -> bool:
 
 
 def _verdict(path: Path, faults: list[str], size: str = "", notes: list[str] | None = None) -> bool:
-    heading = f"FAILED {project.shown(path)}" if faults else f"ok {project.shown(path)} ({size})"
+    heading = f"FAILED {shown(path)}" if faults else f"ok {shown(path)} ({size})"
     print(heading, *faults, *(f"note: {note}" for note in notes or ()), sep="\n")
     return not faults
 

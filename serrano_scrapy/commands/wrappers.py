@@ -15,7 +15,7 @@ from serrano_scrapy.errors import SetupError, SourceError, unknown
 DEFAULT_PAGES = 30
 
 
-class Action(NamedTuple):
+class Subcommand(NamedTuple):
     function: str  # takes the settings, the words after the action and the options, and says whether all is well
     words: str
     least: int
@@ -24,11 +24,11 @@ class Action(NamedTuple):
 
 
 ACTIONS = {
-    "check": Action("serrano_scrapy.commands.upkeep:check", "[FILE...]", 0, None),
-    "schema": Action("serrano_scrapy.commands.upkeep:schema", "[FOLDER]", 0, 1),
-    "record": Action("serrano_scrapy.commands.upkeep:record", "NAME", 1, 1, ("-a", "--pages")),
-    "test": Action("serrano_scrapy.commands.upkeep:test", "[NAME...]", 0, None, ("-a", "--live", "--fix")),
-    "play": Action("serrano_scrapy.commands.play:run", "URL", 1, 1, ("-a", "--port", "--no-open")),
+    "check": Subcommand("serrano_scrapy.commands.upkeep:check", "[FILE...]", 0, None),
+    "schema": Subcommand("serrano_scrapy.commands.upkeep:schema", "[FOLDER]", 0, 1),
+    "record": Subcommand("serrano_scrapy.commands.upkeep:record", "NAME", 1, 1, ("-a", "--pages")),
+    "test": Subcommand("serrano_scrapy.commands.upkeep:test", "[NAME...]", 0, None, ("-a", "--live", "--fix")),
+    "play": Subcommand("serrano_scrapy.commands.play:run", "URL", 1, 1, ("-a", "--port", "--no-open")),
 }
 
 
@@ -74,7 +74,7 @@ class Command(ScrapyCommand):
             print(error, file=sys.stderr)
             self.exitcode = 1
 
-    def _action(self, args: list[str], opts: Namespace) -> Action:
+    def _action(self, args: list[str], opts: Namespace) -> Subcommand:
         if not args:
             raise UsageError
         if strays := [word for word in args if word.startswith("-")]:

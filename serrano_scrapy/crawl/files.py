@@ -11,8 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import ensure_awaitable
 
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.documents import Download
-from serrano_scrapy.replay.http import digest
+from serrano_scrapy.web.documents import Download
+from serrano_scrapy.web.http import digest
 
 
 class Files:

@@ -7,6 +7,8 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
+from serrano_scrapy.web.http import origin_of
+
 
 class _Handler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -16,9 +18,19 @@ class _Handler(SimpleHTTPRequestHandler):
         folder, path = Path(self.directory), Path(self.translate_path(self.path))
         path = (path / "index.html" if path.is_dir() else path).resolve()
         inside = path.is_relative_to(folder) and not any(part[0] == "." for part in path.relative_to(folder).parts)
-        if not inside or not path.is_file() or not self.headers.get("Host", "").startswith("127.0.0.1:"):
+        if not inside or not path.is_file() or not self._is_own_origin():
             return self.send_error(404)
         return super().send_head()
+
+    def _is_own_origin(self) -> bool:
+        host = self.headers.get("Host", "")
+        askers = filter(None, map(self.headers.get, ("Origin", "Referer")))
+        return host.startswith("127.0.0.1:") and all(origin_of(asker) == f"http://{host}" for asker in askers)
+
+    def end_headers(self) -> None:
+        self.send_header("Referrer-Policy", "same-origin")
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        super().end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -2,7 +2,7 @@
 
 import logging
 
-from serrano_scrapy.replay.secrets import Secrets
+from serrano_scrapy.state.secrets import Secrets
 
 
 def hide_in_logs(secrets: Secrets) -> None:

@@ -18,13 +18,13 @@ class Progress:
         self._shown = False
         self._loop = create_looping_call(self._show)
 
-    def start(self) -> None:
+    def __enter__(self) -> None:
         if sys.stderr.isatty():
             for handler in logging.root.handlers:
                 handler.addFilter(self._clear)
             self._loop.start(0.5)
 
-    def stop(self) -> None:
+    def __exit__(self, *error: object) -> None:
         if self._loop.running:
             self._loop.stop()
             self._clear()

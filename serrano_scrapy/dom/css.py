@@ -44,7 +44,7 @@ class Css:
         """The matches in document order. With `within`, the whole selector must match inside it."""
         return self.search(page, within)
 
-    def search_each(self, page: Page, scopes: "Scopes") -> dict[Element, list[Element]] | None:
+    def search_each(self, page: Page, scopes: Scopes) -> dict[Element, list[Element]] | None:
         """The matches inside each scope that has any, found in one pass. None if they cannot be found so."""
         if self.positional or any(steps[0].combinator in "+~" for steps in self._chains):
             return None
@@ -111,7 +111,7 @@ class _Step:
     positional: bool
 
     @classmethod
-    def build(cls, compound: Compound) -> "_Step":
+    def build(cls, compound: Compound) -> _Step:
         positional = not _POSITIONAL.isdisjoint(_pseudo_names(((compound,),)))
         return cls(compound.combinator, compound.tag, _in_turn([_filter(t) for t in compound.tests]), positional)
 

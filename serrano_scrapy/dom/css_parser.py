@@ -33,7 +33,7 @@ class Attribute:
 @dataclass(frozen=True)
 class Pseudo:
     name: str
-    argument: "str | Group | None" = None
+    argument: str | Group | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def series(text: str) -> tuple[int, int]:
     """The a and b of ``an+b``."""
     try:
         return parse_series([token for token in tokenize(text) if token.type not in ("S", "EOF")])
-    except (ValueError, cssselect.SelectorError):
+    except ValueError, cssselect.SelectorError:
         raise SelectorError(f"expected a number or an+b, not {text!r}") from None
 
 

@@ -61,7 +61,7 @@ def _in_unicode(body: bytes) -> bytes:
     try:
         # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
         return body[declaration.end() :].decode("utf-8" if codec.startswith("utf") else codec, "replace").encode()
-    except (LookupError, UnicodeError):  # Python has codecs that are not for text.
+    except LookupError, UnicodeError:  # Python has codecs that are not for text.
         return body
 
 

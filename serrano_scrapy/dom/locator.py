@@ -6,11 +6,11 @@ browser/page/locate.js reads these descriptions by the same rules.
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from serrano_scrapy.dom.page import Element, Page
 
-Locator: TypeAlias = dict[str, Any]
+type Locator = dict[str, Any]
 
 TEXT_LENGTH = 200
 TEXTLESS = {"script", "style", "noscript", "template", "textarea"}

@@ -39,12 +39,12 @@ class Page:
         self._positions: dict[Element, int] = {}
 
     @classmethod
-    def from_html(cls, text: str, url: str, encoding: str = "utf-8") -> "Page":
+    def from_html(cls, text: str, url: str, encoding: str = "utf-8") -> Page:
         """The page that a browser builds from `text`. The `encoding` it came in decides that of links' queries."""
         return cls(parse_html(text), url, encoding=encoding)
 
     @classmethod
-    def from_xml(cls, body: bytes, url: str) -> "Page":
+    def from_xml(cls, body: bytes, url: str) -> Page:
         """An XML document as sent, with namespaces ignored and entities left as written."""
         root, prefixes = parse_xml(body)
         page = cls(root, url, is_xml=True)
@@ -52,7 +52,7 @@ class Page:
         return page
 
     @classmethod
-    def from_dump(cls, dump: dict[str, Any], url: str) -> "Page":
+    def from_dump(cls, dump: dict[str, Any], url: str) -> Page:
         """The live page that ``dumpDocument`` in dump.js described."""
         check_size(len(dump["xml"]))
         page = cls(build(dump["xml"], trusted=True), url, encoding=dump["encoding"])
@@ -63,7 +63,7 @@ class Page:
             page._unseen = {page.elements[position] for position in dump["hidden"]}
         return page
 
-    def copy(self) -> "Page":
+    def copy(self) -> Page:
         """A page of the caller's own, which it may change."""
         page = Page(deepcopy(self.root), self.url, is_xml=self.is_xml, encoding=self.encoding)
         page.memo = None

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.suggest_names import Kind, kind_of, stable_id
+from serrano_scrapy.dom.suggest_names import NameKind, kind_of, stable_id
 
 _CELLS = ("td", "th")
 
@@ -47,7 +47,7 @@ def _marks(element: Element) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _class_marks(names: str) -> frozenset[str]:
-    lasting = (name for name in names.split() if kind_of(name) is not Kind.STATE)
+    lasting = (name for name in names.split() if kind_of(name) is not NameKind.STATE)
     return frozenset(name for name in lasting if not name.rpartition("-")[2].isdigit())
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from serrano_scrapy.dom.page import Element
 
 
-class Kind(Enum):
+class NameKind(Enum):
     MEANING = auto()  # Says what the element is.
     LOOK = auto()  # Says how it is drawn.
     STATE = auto()  # Comes and goes.
@@ -45,15 +45,15 @@ _PLAIN = re.compile(r"-?[A-Za-z_][\w-]*", re.ASCII)
 
 
 @lru_cache(maxsize=8192)
-def kind_of(name: str) -> Kind:
+def kind_of(name: str) -> NameKind:
     """What sort of class name this is."""
     if _LOOK.fullmatch(name):
-        return Kind.LOOK
+        return NameKind.LOOK
     if _TOOL.match(name) or any(map(_is_hash, re.split(r"[-_]+", name))) or re.search(r"[-_]\d+$", name):
-        return Kind.GENERATED
+        return NameKind.GENERATED
     if re.search(r"__(?=\w*[A-Z])(?![A-Z]?[a-z]{3,}([A-Z][a-z]{2,})*$)[\w-]{5}$", name):
-        return Kind.GENERATED
-    return Kind.STATE if _STATE.fullmatch(name) else Kind.MEANING
+        return NameKind.GENERATED
+    return NameKind.STATE if _STATE.fullmatch(name) else NameKind.MEANING
 
 
 def _is_hash(piece: str) -> bool:
@@ -70,7 +70,7 @@ def classes(element: Element) -> list[str]:
 
 def stable_id(element: Element) -> str | None:
     name = element.get("id") or ""
-    is_stable = _PLAIN.fullmatch(name) and not re.search(r"\d$|\d\d", name) and kind_of(name) is not Kind.GENERATED
+    is_stable = _PLAIN.fullmatch(name) and not re.search(r"\d$|\d\d", name) and kind_of(name) is not NameKind.GENERATED
     return name if is_stable else None
 
 
@@ -86,11 +86,11 @@ def tests_for(element: Element, *, captions: bool = False) -> dict[str, float]:
         tests[f"#{name}"] = 0.8
     for name in classes(element):
         kind = kind_of(name)
-        if kind is Kind.GENERATED:
+        if kind is NameKind.GENERATED:
             if module := _MODULE.fullmatch(name):
                 tests[f"[class*={quoted(module[1])}]"] = FAIR
         elif _PLAIN.fullmatch(name):
-            tests[f".{name}"] = GOOD if kind is Kind.MEANING else POOR + (kind is Kind.STATE) * FAIR
+            tests[f".{name}"] = GOOD if kind is NameKind.MEANING else POOR + (kind is NameKind.STATE) * FAIR
     costs = _ATTRIBUTES | dict.fromkeys(_CAPTIONS, 2.0) if captions or element.tag in _CONTROLS else _ATTRIBUTES
     for attribute, value in element.items():
         if attribute in costs and _is_wording(text := str(value)):

@@ -5,13 +5,13 @@ faster than Python can. The content of a ``<template>`` is a processing instruct
 percent-encoded, where selectors and text do not see it.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import etree
 
 from serrano_scrapy.errors import PageError
 
-Element: TypeAlias = etree._Element  # lxml documents this class, despite its name.
+Element = etree._Element  # lxml documents this class, despite its name.
 
 MAX_PAGE_SIZE = 128 * 1024 * 1024
 MAX_ELEMENTS = 2_000_000

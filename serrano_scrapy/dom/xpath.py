@@ -17,7 +17,7 @@ from serrano_scrapy.dom.xpath_syntax import (
     Expression,
     Operation,
     Path,
-    Step,
+    PathStep,
     Variable,
     XPathError,
     parse,
@@ -110,7 +110,7 @@ def _is_split(table: Element) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _query(expression: Expression) -> "_Query":
+def _query(expression: Expression) -> _Query:
     match expression:
         case Call("string" | "normalize-space", (_,)):
             return _Text(expression)
@@ -123,7 +123,7 @@ def _query(expression: Expression) -> "_Query":
     return _Query(expression)
 
 
-def _first_overlap(steps: tuple[Step, ...]) -> int:
+def _first_overlap(steps: tuple[PathStep, ...]) -> int:
     """The position of the first step that may reach one node from several elements, or 0."""
     for position in range(1, len(steps)):
         overlaps = steps[position].axis not in ("child", "attribute", "self")
@@ -173,7 +173,7 @@ class _Query:
         result = compiled(context, **arguments)
         return str(result) if isinstance(result, str) else result
 
-    def _plan(self, dialect: Dialect, hoist: bool) -> "tuple[Written, Any, list[_Query]]":
+    def _plan(self, dialect: Dialect, hoist: bool) -> tuple[Written, Any, list[_Query]]:
         plan = self._plans.get((dialect, hoist))
         if plan is None:
             if len(self._plans) >= _MAX_DIALECTS:

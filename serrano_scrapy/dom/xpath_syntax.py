@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 from serrano_scrapy.errors import unknown
 
@@ -33,7 +33,7 @@ class Variable:
 @dataclass(frozen=True)
 class Call:
     name: str
-    arguments: tuple["Expression", ...] = ()
+    arguments: tuple[Expression, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,20 +41,20 @@ class Operation:
     """Operands joined, from the left, by operators of one precedence."""
 
     operators: tuple[str, ...]
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
 class Filter:
-    nodes: "Expression"
-    predicates: tuple["Expression", ...]
+    nodes: Expression
+    predicates: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     axis: str
     test: str  # A name, "*", or a node type with its brackets.
-    predicates: tuple["Expression", ...] = ()
+    predicates: tuple[Expression, ...] = ()
 
     @property
     def finds_elements(self) -> bool:
@@ -63,14 +63,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Path:
-    start: "Expression | str"  # HERE, SLASH, DOCUMENT, or the nodes to start from.
-    steps: tuple[Step, ...] = ()
+    start: Expression | str  # HERE, SLASH, DOCUMENT, or the nodes to start from.
+    steps: tuple[PathStep, ...] = ()
 
 
-Expression: TypeAlias = Literal | Number | Variable | Call | Operation | Filter | Path
+type Expression = Literal | Number | Variable | Call | Operation | Filter | Path
 
 HERE, SLASH, DOCUMENT = ".", "/", "//"
-ANYWHERE = Step("descendant-or-self", "node()")
+ANYWHERE = PathStep("descendant-or-self", "node()")
 NODES, STRING, NUMBER, BOOLEAN, ANY = "nodes", "string", "number", "boolean", "any"
 
 # The result, the least and the most arguments, and what the arguments are read as.
@@ -159,7 +159,7 @@ def parts_of(expression: Expression, *, in_predicates: bool = True) -> Iterator[
         yield from parts_of(part, in_predicates=in_predicates)
 
 
-def counts_positions(step: Step) -> bool:
+def counts_positions(step: PathStep) -> bool:
     """Whether the step's predicates depend on a node's place among the others."""
     return any(
         type_of(predicate) in (NUMBER, ANY)
@@ -279,14 +279,14 @@ class _Parser:
         # Spell out the context node, so that only paths refer to it.
         return Call(name, tuple(arguments) or ((Path(HERE),) if most else ()))
 
-    def steps(self, steps: list[Step]) -> tuple[Step, ...]:
+    def steps(self, steps: list[PathStep]) -> tuple[PathStep, ...]:
         while slash := self.accept("/", "//"):
             steps += [ANYWHERE, self.step()] if slash == "//" else [self.step()]
-        return tuple(step for step in steps if step != Step("self", "node()"))
+        return tuple(step for step in steps if step != PathStep("self", "node()"))
 
-    def step(self) -> Step:
+    def step(self) -> PathStep:
         if dots := self.accept(".", ".."):
-            return Step("self" if dots == "." else "parent", "node()", self.predicates())
+            return PathStep("self" if dots == "." else "parent", "node()", self.predicates())
         axis = "attribute" if self.accept("@") else "child"
         if axis == "child" and self.kind == "name" and self.peek(1) == "::":
             axis = self.take().lower()
@@ -301,7 +301,7 @@ class _Parser:
                 self.take()
             self.expect(")")
             test += "()"
-        return Step(axis, test, self.predicates())
+        return PathStep(axis, test, self.predicates())
 
     def predicates(self) -> tuple[Expression, ...]:
         found = []

@@ -20,7 +20,7 @@ from serrano_scrapy.dom.xpath_syntax import (
     Number,
     Operation,
     Path,
-    Step,
+    PathStep,
     Variable,
     counts_positions,
     parts_of,
@@ -47,7 +47,7 @@ class Written:
     text: str
     variables: tuple[str, ...]  # What $v0, $v1... are: variables, CURRENT, "url()" or "file()".
     constants: tuple[Expression, ...]  # What $c0, $c1... are: parts that need to be evaluated only once.
-    row_steps: tuple[Step, ...]  # What rows(nodes, 0), rows(nodes, 1)... apply to each of the nodes.
+    row_steps: tuple[PathStep, ...]  # What rows(nodes, 0), rows(nodes, 1)... apply to each of the nodes.
     calls_back: bool
 
 
@@ -96,7 +96,7 @@ class _Writer:
         self.dialect, self.whole, self.hoist = dialect, whole, hoist
         self.variables: list[str] = []
         self.constants: list[Expression] = []
-        self.row_steps: list[Step] = []
+        self.row_steps: list[PathStep] = []
         self.calls_back = False
 
     def expression(self, expression: Expression, top: bool, read_as: str = ANY) -> str:
@@ -210,7 +210,7 @@ class _Writer:
             return "."
         return self.variable(CURRENT)
 
-    def test(self, step: Step) -> str:
+    def test(self, step: PathStep) -> str:
         if step.test == "processing-instruction()" or step.axis == "namespace":
             return "node()[false()]"  # Those in the tree are not the page's.
         if step.test == "*" or step.test.endswith(")"):
@@ -226,7 +226,7 @@ class _Writer:
             text += f"[prefix(.)='{prefix}']"
         return text
 
-    def rows(self, tables: str, before: Step | None, step: Step) -> str:
+    def rows(self, tables: str, before: PathStep | None, step: PathStep) -> str:
         """A TR step, which looks through TBODY and counts the rows of a table as one list."""
         if tables == ".":
             return ROWS + self.predicates(step.predicates)
@@ -239,10 +239,10 @@ class _Writer:
         return f"({tables}/tr{predicates}|{tables}/self::table/tbody/tr{predicates})"
 
 
-def _joins_slashes(step: Step) -> bool:
+def _joins_slashes(step: PathStep) -> bool:
     """Whether ``//step`` is the same as the much faster ``/descendant::step``."""
     return step.axis == "child" and not counts_positions(step)
 
 
-def _may_be_table(step: Step | None) -> bool:
+def _may_be_table(step: PathStep | None) -> bool:
     return step is None or (step != ANYWHERE and step.test in ("table", "*", "node()"))

@@ -25,8 +25,7 @@ class CsvExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        columns = getattr(crawler.spider, "columns", None) or ()
-        return cls(file, columns=columns, tempdir=crawler.settings["FEED_TEMPDIR"], **options)
+        return cls(file, tempdir=crawler.settings["FEED_TEMPDIR"], **options)
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from io import BufferedWriter
 from pathlib import Path
 from typing import IO, Any
@@ -46,14 +46,14 @@ def configure_feeds(settings: BaseSettings) -> None:
             settings.set_in_component_priority_dict("EXTENSIONS", JobFeedExporter, order)
 
 
-def prepare_feeds(crawler: Crawler, ledger: Ledger) -> "JobFeedExporter | None":
+def prepare_feeds(crawler: Crawler, ledger: Ledger, columns: Sequence[str]) -> JobFeedExporter | None:
     """To be called once the spider and the ledger are open, before any item. No feed is touched until then.
 
     Raises SetupError if a feed would lose items. Returns None if there are no feeds to look after.
     """
     exporter = crawler.get_extension(FeedExporter)
     if isinstance(exporter, JobFeedExporter):
-        exporter.prepare(ledger)
+        exporter.prepare(ledger, columns)
         return exporter
     if exporter and ledger.durable:
         raise SetupError(
@@ -103,9 +103,11 @@ class JobFeedExporter(FeedExporter):
         super().open_spider(spider)
         self._waiting, self.slots = self.slots, []
 
-    def prepare(self, ledger: Ledger) -> None:
+    def prepare(self, ledger: Ledger, columns: Sequence[str]) -> None:
         self._ledger = ledger
         for slot in self._waiting or ():
+            if issubclass(self.exporters[slot.format], CsvExporter):
+                slot.feed_options["item_export_kwargs"].setdefault("columns", columns)
             try:
                 self._check(slot, ledger.durable)
             except OSError as error:

@@ -40,7 +40,7 @@ def earlier_size(path: Path, note: Path) -> int | None:
     try:
         content = json.loads(text)
         shapes = [Shape(*map(int, shape)) for shape in content["shapes"]] if content["format"] == FORMAT else None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         shapes = None
     if shapes is None:
         raise SetupError(f"{note}, which says what this job wrote to {path}, is damaged or of another format; use -O")

@@ -1,1 +1,1 @@
-"""Where a job's branches, items and recorded replies are kept: in memory, in SQLite or on Redis."""
+"""A job's branches, and the ledgers that remember them."""

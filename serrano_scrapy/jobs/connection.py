@@ -39,7 +39,7 @@ class Connection:
             if "path" not in options and any(mark in url.partition("://")[2].rpartition("@")[0] for mark in "/?#"):
                 raise ValueError
             pool.make_connection()  # rejects unknown options
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise SetupError(
                 "BODED_REDIS_URL is not valid; it must be like redis://[user:password@]host[:port][/db], "
                 "rediss://... or unix:///path, with special characters percent-encoded"

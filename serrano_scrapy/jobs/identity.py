@@ -25,7 +25,7 @@ def check_identity(stored: str, identity: Mapping[str, str], job: str, remedy: s
     try:
         parsed = json.loads(stored)
         salt, hashes = bytes.fromhex(parsed["salt"]).hex(), dict(parsed["hashes"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise SetupError(f"{job} is damaged; {remedy}") from None
     changes = [f"{label} was removed" for label in hashes if label not in identity]
     for label, value in identity.items():

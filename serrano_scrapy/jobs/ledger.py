@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from serrano_scrapy.state.trail import Blob
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -15,14 +17,6 @@ class Entry:
     once: str | None = None  # it is dropped if another entry has claimed this key
     groups: tuple[str, ...] = ()  # the serial turns that are open until it ends, outermost first
     after: str | None = None  # it is held back while this group has an entry that has not ended
-
-
-@dataclass(frozen=True, slots=True)
-class Blob:
-    """Stored by content hash, for as long as an entry or another stored blob needs it."""
-
-    data: bytes
-    needs: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)

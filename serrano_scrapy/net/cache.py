@@ -6,9 +6,10 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from serrano_scrapy.errors import PageError
+from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.net.wire import WIRE
-from serrano_scrapy.replay.http import BOUNDARY
-from serrano_scrapy.replay.secrets import Secrets
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.web.http import BOUNDARY
 
 PROJECT_STORAGE = "SERRANO_PROJECT_HTTPCACHE_STORAGE"
 NOT_STORED = ("Cookie", "Authorization", "Proxy-Authorization")
@@ -20,7 +21,7 @@ class BranchCacheStorage:
         self._secrets = Secrets()
 
     def open_spider(self, spider: Spider) -> None:
-        self._secrets = getattr(spider, "secrets", self._secrets)
+        self._secrets = secrets_of(spider.crawler)
         self._storage.open_spider(spider)
 
     def close_spider(self, spider: Spider) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapy.http.cookies import CookieJar
 
-from serrano_scrapy.replay.http import Cookies
+from serrano_scrapy.web.http import Cookies
 
 LOCAL = ".local"  # which http.cookiejar appends to a host name that has no dot
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy.config import default_context
 from serrano_scrapy.errors import SourceError
-from serrano_scrapy.project import read_text, shown
-from serrano_scrapy.replay.trail import Visitor
+from serrano_scrapy.project.files import read_text, shown
+from serrano_scrapy.project.settings import default_context
+from serrano_scrapy.state.trail import Visitor
 
 
 def first_visitor(settings: BaseSettings, arguments: Mapping[str, Any]) -> Visitor:
@@ -30,7 +30,7 @@ def saved_visitor(state: str | Path | dict[str, Any] | None) -> Visitor:
         return Visitor(cookies, {each["origin"]: _storage(each) for each in saved.get("origins", ())})
     except json.JSONDecodeError as error:
         raise SourceError(f"this is not JSON: {error.msg}", file, error.lineno) from None
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise SourceError(
             "this is not a storage state as Playwright saves it, with cookies and origins", file
         ) from None

@@ -14,12 +14,11 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.url import url_is_from_any_domain
 from tldextract import TLDExtract
 
-from serrano_scrapy.addon import PAGE_SLOT
-from serrano_scrapy.config import default_context, playwright_proxy
 from serrano_scrapy.errors import PageError, Skipped, Stopped
 from serrano_scrapy.net import cookies as jars
-from serrano_scrapy.net.wire import WIRE, Wire
-from serrano_scrapy.replay.http import Ask, Cookies, Purpose, Reply, host_of, origin_of
+from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
+from serrano_scrapy.project.settings import default_context, playwright_proxy
+from serrano_scrapy.web.http import Ask, Cookies, Purpose, Reply, host_of, origin_of, referer_for
 
 # Of a spider's own request, what holds for its page's requests too.
 INHERITED_META = ("proxy", "http_user", "http_pass", "http_auth_domain", "download_handler", "download_maxsize",
@@ -30,7 +29,7 @@ PAGE_HEADERS = ("Referer", "Cookie", "Content-Type", "Accept-Encoding", "Proxy-A
 class ScrapyNetwork:
     def __init__(self, crawler: Crawler, timeout: float) -> None:
         settings = crawler.settings
-        self.direct_origins: set[str] = set()  # that no proxy is used for
+        self.folder_origins: set[str] = set()  # of the folders that this crawl serves
         self._crawler = crawler
         self._timeout = min(timeout, settings.getfloat("DOWNLOAD_TIMEOUT") or timeout)
         self._cookies = settings.getbool("COOKIES_ENABLED")
@@ -49,7 +48,7 @@ class ScrapyNetwork:
             domain = urlsplit(login.get("origin", "")).hostname
             self._meta |= {"http_user": login["username"], "http_pass": login["password"], "http_auth_domain": domain}
 
-    def like(self, url: str, meta: dict[str, Any], headers: Headers) -> "ScrapyNetwork":
+    def like(self, url: str, meta: dict[str, Any], headers: Headers) -> ScrapyNetwork:
         """For the page of a spider's own request."""
         network = copy(self)
         network._meta = self._meta | {key: meta[key] for key in INHERITED_META if key in meta}
@@ -62,6 +61,8 @@ class ScrapyNetwork:
         return network
 
     async def fetch(self, ask: Ask) -> Reply:
+        if self.folder_origins and self._pries_into_folder(ask):
+            raise PageError(f"{ask.url} is in the script's folder, which answers only its own pages")
         # Not engine.download_async, which would count a page's every request as a page.
         result: Request | Response = self.request(ask)
         try:
@@ -70,7 +71,7 @@ class ScrapyNetwork:
                     raise Stopped
                 request = result
                 result = await maybe_deferred_to_future(self._crawler.engine.downloader.fetch(request))
-        except (Stopped, CloseSpider):
+        except Stopped, CloseSpider:
             raise
         except Exception as error:
             raise self.translate(error, ask.url) from None
@@ -93,7 +94,7 @@ class ScrapyNetwork:
             meta |= {"allow_offsite": True, "dont_obey_robotstxt": True}
         if not ask.paced:
             meta |= {"download_slot": PAGE_SLOT, "autothrottle_dont_adjust_delay": True}
-        if self.direct_origins and origin_of(ask.url) in self.direct_origins:
+        if self.folder_origins and origin_of(ask.url) in self.folder_origins:
             meta["proxy"] = None
         arguments = {"callback": NO_CALLBACK, **arguments, "meta": meta | arguments.get("meta", {})}
         return Request(ask.url, method=ask.method, headers=headers, body=ask.body, **arguments)
@@ -126,6 +127,17 @@ class ScrapyNetwork:
         response = HtmlResponse(reply.url, body=reply.body, headers={"Content-Type": reply.header("Content-Type")})
         return response.text, response.encoding
 
+    def referer(self, source: str, target: str) -> str:
+        return "" if self._leaves_folder(source, target) else referer_for(source, target)
+
+    def _leaves_folder(self, source: str, target: str) -> bool:
+        return origin_of(source) in self.folder_origins and origin_of(source) != origin_of(target)
+
+    def _pries_into_folder(self, ask: Ask) -> bool:
+        origin = origin_of(ask.url)
+        askers = (ask.page_url, ask.headers.get("Origin"), ask.headers.get("Referer"))
+        return origin in self.folder_origins and any(asker and origin_of(asker) != origin for asker in askers)
+
     def is_own(self, ask: Ask) -> bool:
         return (
             ask.purpose is Purpose.PAGE
@@ -145,6 +157,8 @@ class ScrapyNetwork:
 
     def _request_headers(self, ask: Ask, crawled: bool) -> Headers:
         headers = Headers(ask.headers)
+        if self.folder_origins and self._leaves_folder(ask.headers.get("Referer", ""), ask.url):
+            del headers["Referer"]
         if ask.purpose is Purpose.PAGE:
             headers.pop("Accept", None)  # so that a page is asked for alike by click and by URL
         if not self._user_agent:

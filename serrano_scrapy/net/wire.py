@@ -14,9 +14,11 @@ from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedE
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from serrano_scrapy.replay.http import SAFE_METHODS, STAMP, Purpose
+from serrano_scrapy.net.secrecy import secrets_of
+from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose
 
 WIRE = "serrano_wire"
+PAGE_SLOT = "serrano_scrapy"  # the download slot of what pages load for themselves
 UNCACHED_ERROR = "_serrano_uncached_error"
 MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
 CLOSE_SECONDS = 0.05
@@ -81,7 +83,7 @@ class WireMiddleware:
         if not wire.is_own or wire.purpose is Purpose.EXTRA:
             request.meta["give_up_log_level"] = "DEBUG"
         # A page may repeat a secret, which the HTTP cache could not find while it is compressed.
-        if "Content-Encoding" in response.headers and getattr(self._crawler.spider, "secrets", None):
+        if "Content-Encoding" in response.headers and secrets_of(self._crawler):
             codec = self._crawler.get_downloader_middleware(HttpCompressionMiddleware)
             return await codec.process_response(request, response) if codec else response
         return response

@@ -1,7 +1,7 @@
 """Turns what the user did on the picture into a change of the text, and into a card that offers other readings."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.suggest import like
@@ -14,7 +14,7 @@ from serrano_scrapy.playground.scene import Scene
 from serrano_scrapy.playground.script_draft import MOST_REPEATS, ScriptDraft
 from serrano_scrapy.playground.unit_draft import UnitDraft
 
-Draft: TypeAlias = ScriptDraft | UnitDraft
+type Draft = ScriptDraft | UnitDraft
 
 _WAYS = {
     "each": ("Each like it", "Opens each of {count} links like {what} (FOREACH and EVENT)."),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.http import SAFE_METHODS, Ask, Network, Purpose, Reply
+from serrano_scrapy.web.http import SAFE_METHODS, Ask, Network, Purpose, Reply
 
 
 class RememberingNetwork:

@@ -7,7 +7,7 @@ from itertools import count, islice
 from serrano_scrapy.dom.css_tree import previous_element
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.suggest_like import position
-from serrano_scrapy.dom.suggest_names import Kind, classes, kind_of, stable_id
+from serrano_scrapy.dom.suggest_names import NameKind, classes, kind_of, stable_id
 from serrano_scrapy.dom.text import text_of
 
 _BY_TAG = {"img": "image", "time": "date", "address": "address", **{f"h{n}": "title" for n in range(1, 7)}}
@@ -30,7 +30,7 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 def _hints(element: Element) -> Iterator[str]:
     yield from (element.get(name, "") for name in ("itemprop", "data-field", "data-label", "data-testid"))
-    yield from (name.rpartition("__")[2] for name in classes(element) if kind_of(name) is Kind.MEANING)
+    yield from (name.rpartition("__")[2] for name in classes(element) if kind_of(name) is NameKind.MEANING)
     yield stable_id(element) or ""
     if (label := previous_element(element)) is not None:
         text = text_of(label)

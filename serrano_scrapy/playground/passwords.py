@@ -2,14 +2,19 @@
 
 from itertools import count
 
-from serrano_scrapy.replay.secrets import Secrets
+from serrano_scrapy.state.secrets import Secrets
 
 
 class Passwords(Secrets):
-    def __init__(self, arguments: dict[str, str]) -> None:
-        super().__init__({f"argument {name}": value for name, value in arguments.items()})
+    def __init__(self) -> None:
+        super().__init__()
         self.typed: set[str] = set()
+        self._arguments: dict[str, str] = {}
+
+    def adopt(self, arguments: dict[str, str]) -> None:
+        """`keep` adds to these."""
         self._arguments = arguments
+        self.values |= {f"argument {name}": value for name, value in arguments.items()}
 
     def typed_as_password(self, typed: str) -> None:
         if typed:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.browser.scripts import API_NAME
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.suggest_names import classes
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.playground.acts import entry_kind
+from serrano_scrapy.replicas.replica import Replica
 
 MAX_HEIGHT = 12_000  # pixels
 _MEASURE = (files("serrano_scrapy.playground") / "picture.js").read_text("utf-8")
@@ -27,7 +27,7 @@ async def take_picture(replica: Replica, page: Page, scrolls: list[tuple[int, in
     """Of a replica of `page`, whose positions the boxes have. `scrolls` moves the panes at some positions."""
     tab = replica.rendering.tab
     assert tab
-    request = {"api": API_NAME, "serial": replica.view.serial, "scrolls": scrolls, "maxHeight": MAX_HEIGHT}
+    request = {"api": API_NAME, "serial": replica.snapshot.serial, "scrolls": scrolls, "maxHeight": MAX_HEIGHT}
     layout = json.loads(await tab.supervise(tab.window.page.evaluate(_MEASURE, request)))
     if layout["moved"] or layout["isTall"]:
         tab.state = None  # The page may notice, and a crawl would not have done this to it.

@@ -9,21 +9,23 @@ from scrapy import signals
 from scrapy.settings import BaseSettings
 from scrapy.utils.defer import ensure_awaitable
 
-from serrano_scrapy import project
-from serrano_scrapy.boded.script import Script
-from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.plan import Plan
+from serrano_scrapy.crawl.runner import JobRunner
+from serrano_scrapy.crawl.signals import branch_ended
 from serrano_scrapy.playground import table
 from serrano_scrapy.playground.errors import Problem
 from serrano_scrapy.playground.rehearsal import leave_no_trace
 from serrano_scrapy.playground.workspace import Workspace
-from serrano_scrapy.signals import branch_ended
+from serrano_scrapy.project.files import shown
 from serrano_scrapy.spiders.boded import BodedSpider
+from serrano_scrapy.spiders.script_plan import ScriptPlan
 
 MAX_PAGES, MAX_ITEMS, MAX_SECONDS = 100, 1000, 60
 _NEWS_EVERY = 0.2  # seconds
 
 
-async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerator[dict[str, Any], None]:
+async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerator[dict[str, Any]]:
     """Gives news until the crawl ends. The last has `ending`: "complete", or the limit that was reached."""
     path = workspace.draft_path("script")
     items: list[Any] = []
@@ -35,19 +37,18 @@ async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerat
         def update_settings(cls, settings: BaseSettings) -> None:
             leave_no_trace(settings)
 
-        def read(self) -> tuple[Script, dict[str, str]]:
-            self.path = path
-            return project.read_script(path, self.settings, self.arguments, text)
+        async def load_plan(self, runner: JobRunner) -> Plan:
+            return ScriptPlan(runner, path, text)
 
     def note_item(item: Any) -> None:
         items.append(item)
 
-    def note_branch(branch: BranchRequest) -> None:
+    def note_branch(branch: BranchRun) -> None:
         nonlocal pages
         pages += 1
         for fault in branch.harvest.failures:
             file, _, line = fault.place.rpartition(":")
-            is_here = file == project.shown(path) and line.isdigit()
+            is_here = file == shown(path) and line.isdigit()
             text = f"{fault.url}: {fault.cause}" if is_here else str(fault)
             problems.append(Problem(int(line) if is_here else None, workspace.passwords.hide(text)))
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.playground.errors import Problem
-from serrano_scrapy.replay.branch import Branch
-from serrano_scrapy.replay.http import digest
-from serrano_scrapy.replay.trail import Position
+from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.serrano import Record
+from serrano_scrapy.state.branch import Branch
+from serrano_scrapy.state.trail import Position
+from serrano_scrapy.web.http import digest
 
 
 class Mark(NamedTuple):
@@ -59,7 +59,7 @@ class Scene:
     async def end_at(self, replica: Replica) -> None:
         self.page = page = replica.page
         self.position = await replica.position(None) if replica.is_rendered and not replica.frames else None
-        facts = replica.lineage, page.url, replica.view.digest(), len(page.elements), self.position is None
+        facts = replica.lineage, page.url, replica.snapshot.digest(), len(page.elements), self.position is None
         self.key = digest(ascii(facts).encode())
 
     def mark(self, line: int | None, name: str, elements: list[Element]) -> None:

@@ -1,23 +1,23 @@
 """Runs a BODED script along one route through its branches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from lxml import etree
 
 from serrano_scrapy.boded.expressions import Selector, owner
-from serrano_scrapy.boded.run import Run, Scope, StepError
+from serrano_scrapy.boded.run import Runnable, Scope, ServiceRun, StepError
 from serrano_scrapy.boded.script import Script
-from serrano_scrapy.boded.steps import Event, Issuing, Step, Var
-from serrano_scrapy.browser.rendering import lineage_after
-from serrano_scrapy.browser.replica import Replica
-from serrano_scrapy.dom.page import Element
+from serrano_scrapy.boded.steps import Issuing, Var
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.playground.errors import Problem
 from serrano_scrapy.playground.scene import Crumb, Exit, Scene
 from serrano_scrapy.playground.stage import Stage
-from serrano_scrapy.replay.branch import Branch, Harvest
+from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.serrano import Record
+from serrano_scrapy.state.branch import Branch, Harvest, Task
+from serrano_scrapy.state.event import Event
 from serrano_scrapy.upkeep.items import Bystander
 
 MAX_TURNS = 10  # Of a FOREACH that acts on the page, each of which needs a replica.
@@ -33,10 +33,10 @@ async def script_scene(stage: Stage, script: Script, route: list[str]) -> Scene:
     except (PageError, Skipped) as error:
         raise StepError(error, script.init.line) from None
     for turn in route:
-        way = next((each for each in scene.exits if turn in (each.turn, each.branch.task["service"])), None)
+        way = next((each for each in scene.exits if turn in (each.turn, each.branch.task.service)), None)
         if not way:
             break
-        name = way.branch.task["service"]
+        name = way.branch.task.service
         label = "" if way.element is None else text_of(way.element)
         try:
             scene = await _visit(stage, script, way.branch, [*scene.crumbs, Crumb(way.turn, label or name, name)])
@@ -47,7 +47,7 @@ async def script_scene(stage: Stage, script: Script, route: list[str]) -> Scene:
 
 
 async def _visit(stage: Stage, script: Script, branch: Branch, crumbs: list[Crumb]) -> Scene:
-    service = script.services[branch.task["service"]]
+    service = script.services[branch.task.service]
     scene = Scene(crumbs, (service.line, max(step.line for step in service.walk())))
     harvest = Harvest()
     changes = service.changes_page or any(step.tag == "FRAME" for step in service.walk())
@@ -56,7 +56,7 @@ async def _visit(stage: Stage, script: Script, branch: Branch, crumbs: list[Crum
         await scene.end_at(replica)
     turns = 0
     for fork in harvest.forks:  # It grows as the turns run.
-        if fork.branch.action is None:
+        if fork.branch.event is None:
             if (turns := turns + 1) > MAX_TURNS:
                 scene.problems.append(Problem(fork.branch.line, f"the table has only the first {MAX_TURNS} turns"))
                 break
@@ -66,28 +66,28 @@ async def _visit(stage: Stage, script: Script, branch: Branch, crumbs: list[Crum
     return scene
 
 
-class _Watched(Run):
+class _Watched(ServiceRun):
     """A run that tells the scene what its steps match, where they lead and why they fail."""
 
     def __init__(
         self, script: Script, branch: Branch, replica: Replica, stage: Stage, scene: Scene, harvest: Harvest
     ) -> None:
         self._host = _Host(replica, stage.timeout, scene)
-        super().__init__(script, dict(branch.task), replica, self._host, harvest)
+        super().__init__(script, branch.task, replica, self._host, harvest)
         self._scene = scene
 
-    async def steps(self, steps: list[Step], scope: Scope) -> None:
+    async def steps(self, steps: Sequence[Runnable], scope: Scope) -> None:
         for step in steps:
             self._host.line = step.line
             await super().steps([step], scope)
 
-    async def steps_or_failure(self, steps: list[Step], scope: Scope) -> None:
+    async def steps_or_failure(self, steps: Sequence[Runnable], scope: Scope) -> None:
         try:
             await self.steps(steps, scope)
         except StepError as error:
             self._scene.problems.append(Problem(error.line, str(error)))
 
-    async def select(self, step: Step, selector: Selector, scope: Scope) -> Any:
+    async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
         found = await super().select(step, selector, scope)
         nodes = found if isinstance(found, list) else [scope.node] if found and "(.)" in selector.source else []
         if isinstance(step, Issuing) or (isinstance(step, Var) and step.take == "first"):
@@ -96,12 +96,14 @@ class _Watched(Run):
         self._scene.mark(step.line, step.name if isinstance(step, Var) else "", elements)
         return found
 
-    async def fork_event(self, step: Event, scope: Scope, kind: str, element: Element | None, value: Any) -> None:
+    async def fork_event(
+        self, step: Runnable, scope: Scope, event: Event, task: Task, optional: bool, with_page: bool
+    ) -> None:
         before = len(self.harvest.forks)
-        await super().fork_event(step, scope, kind, element, value)
+        await super().fork_event(step, scope, event, task, optional, with_page)
         for fork in self.harvest.forks[before:]:
-            turn = lineage_after("", fork.branch.action or {})
-            self._scene.exits.append(Exit(turn, element, fork.branch, scope.public()))
+            turn = (fork.branch.event or event).after("")
+            self._scene.exits.append(Exit(turn, event.element, fork.branch, scope.public()))
 
 
 class _Host(Bystander):

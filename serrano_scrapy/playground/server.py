@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 from aiohttp import web
 
-from serrano_scrapy import project
 from serrano_scrapy.errors import SetupError, SourceError, Stopped
 from serrano_scrapy.playground.errors import Refused
 from serrano_scrapy.playground.gestures import Gesture
 from serrano_scrapy.playground.preview import preview
 from serrano_scrapy.playground.session import Session, State
 from serrano_scrapy.playground.workspace import SUFFIXES, Exists
+from serrano_scrapy.project.files import shown
 
 T = TypeVar("T")
 
@@ -110,7 +110,7 @@ class _Handlers:
         body = await _body(request)
         try:
             scrolls = [(int(position), int(top)) for position, top in body.get("scrolls", ())]
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise Refused("scrolls must be pairs of numbers.") from None
         return web.json_response(await self._session.picture(_member(body, "scene", ""), scrolls))
 
@@ -123,7 +123,7 @@ class _Handlers:
         spiders = self._process.spider_loader
         taken = path.stem in spiders.list() and not getattr(spiders.load(path.stem), "script", None)
         command = self._workspace.command(path, state.text, self._session.url, taken)
-        return web.json_response({"file": project.shown(path), "command": command})
+        return web.json_response({"file": shown(path), "command": command})
 
     async def preview(self, request: web.Request) -> web.StreamResponse:
         """One line of JSON for each piece of news. The page stops the crawl by hanging up."""
@@ -148,7 +148,7 @@ async def _body(request: web.Request) -> dict[str, Any]:
     raise Refused("The request must be a JSON object.")
 
 
-def _member(body: dict[str, Any], name: str, default: T) -> T:
+def _member[T](body: dict[str, Any], name: str, default: T) -> T:
     value = body.get(name, default)
     if type(value) is not type(default):
         raise Refused(f"{name} must be a {type(default).__name__}.")

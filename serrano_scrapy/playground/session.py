@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from serrano_scrapy import project
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.errors import PageError, SetupError, Skipped, SourceError
@@ -18,7 +17,8 @@ from serrano_scrapy.playground.stage import Stage
 from serrano_scrapy.playground.unit_draft import FIRST_UNIT, UnitDraft
 from serrano_scrapy.playground.unit_scene import unit_scene
 from serrano_scrapy.playground.workspace import Workspace
-from serrano_scrapy.replay.branch import Branch
+from serrano_scrapy.project.files import shown
+from serrano_scrapy.state.branch import Branch
 
 MAX_ROWS = 500
 MAX_SOURCE = 50_000  # Characters shown of a page that has no picture.
@@ -130,7 +130,7 @@ class Session:
         }
 
     def _problem(self, error: Exception) -> Problem:
-        drafts = [project.shown(self.workspace.draft_path(kind)) for kind in ("script", "unit")]
+        drafts = [shown(self.workspace.draft_path(kind)) for kind in ("script", "unit")]
         if isinstance(error, SourceError):
             return Problem(error.line, error.cause) if error.file in drafts else Problem(None, str(error))
         return Problem(getattr(error, "line", None), str(error))

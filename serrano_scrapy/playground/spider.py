@@ -6,22 +6,26 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import cache
 from threading import Thread
-from typing import Any
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy import project
 from serrano_scrapy.crawl.logs import hide_in_logs
+from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.playground.passwords import Passwords
 from serrano_scrapy.playground.rehearsal import leave_no_trace
 from serrano_scrapy.playground.server import serving
 from serrano_scrapy.playground.session import Session
 from serrano_scrapy.playground.stage import Stage
 from serrano_scrapy.playground.workspace import Workspace
+from serrano_scrapy.project.files import wrappers_folder
+from serrano_scrapy.project.urls import names_file, web_url
 from serrano_scrapy.spiders.base import JobSpider
-from serrano_scrapy.spiders.urls import names_file, web_url
+from serrano_scrapy.state.secrets import Secrets
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ class PlaygroundSpider(JobSpider):
         limits = [name for name in settings if str(name).startswith("CLOSESPIDER_")]
         settings.setdict({"BODED_IMAGES": True, **dict.fromkeys(limits, 0)}, "spider")
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.settings.replace_in_component_priority_dict("EXTENSIONS", Secrets, Passwords)
+        return spider
+
     async def start(self) -> AsyncIterator[Any]:
         try:
             await self._play()
@@ -52,10 +62,11 @@ class PlaygroundSpider(JobSpider):
         yield
 
     async def _play(self) -> None:
-        launch, folder = self.launch, project.wrappers_folder(self.settings)
-        self.secrets = passwords = Passwords(self.arguments)
+        launch, folder = self.launch, wrappers_folder(self.settings)
+        runner, passwords = JobRunner.of(self.crawler), secrets_of(self.crawler)
+        assert isinstance(passwords, Passwords)
+        passwords.adopt(self.arguments)
         hide_in_logs(passwords)
-        self.connect()
 
         @cache
         def locate(given: str) -> str:
@@ -63,10 +74,10 @@ class PlaygroundSpider(JobSpider):
                 return url
             if not names_file(given, folder):
                 raise SetupError(f"{given!r} is neither an http:// or https:// URL nor a file in {folder}")
-            return self.serve(given, folder)
+            return runner.serve(given, folder)
 
         locate(launch.url)
-        stage = Stage(self.browsing, self.network, self.arguments, locate)
+        stage = Stage(runner.browsing, self.arguments, locate)
         workspace = Workspace(folder, self.settings, self.arguments, passwords)
         try:
             async with serving(Session(launch.url, stage, workspace), launch.process, launch.port) as address:
@@ -75,4 +86,4 @@ class PlaygroundSpider(JobSpider):
                     Thread(target=webbrowser.open, args=(address,), daemon=True).start()
                 await asyncio.Future()  # Scrapy cancels this when it closes the spider.
         finally:
-            self.browsing.stop()
+            runner.browsing.stop()

@@ -3,24 +3,21 @@
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import cast
 
-from serrano_scrapy.browser.browsing import Browsing
-from serrano_scrapy.browser.rendering import lineage_after
-from serrano_scrapy.browser.replica import Replica
-from serrano_scrapy.browser.traffic import Sent
 from serrano_scrapy.errors import PageError, SetupError
 from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.playground.memory import RememberingNetwork
-from serrano_scrapy.replay.branch import Branch, visit
-from serrano_scrapy.replay.http import Network
-from serrano_scrapy.replay.trail import Position, Store
+from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.replicas.replica import Needs, Replica
+from serrano_scrapy.state.branch import Branch
+from serrano_scrapy.state.event import visit
+from serrano_scrapy.state.trail import Position, Store
 
 KEPT_PAGES = 40
 
 
 @dataclass
-class _Arrival:
+class _Reached:
     replica: Replica
     position: Position
 
@@ -28,14 +25,12 @@ class _Arrival:
 class Stage:
     """Holds no tab between uses, so it works with any limit on tabs. One caller uses it at a time."""
 
-    def __init__(
-        self, browsing: Browsing, network: Network, arguments: Mapping[str, str], locate: Callable[[str], str]
-    ) -> None:
-        self.network = RememberingNetwork(network)
+    def __init__(self, browsing: Browsing, arguments: Mapping[str, str], locate: Callable[[str], str]) -> None:
+        self.network = RememberingNetwork(browsing.network)
         self.timeout = browsing.options.timeout
         self._browsing, self._locate, self._store = browsing, locate, Store()
         self._visitor = self._store.put_visitor(first_visitor(browsing.settings, arguments))
-        self._arrivals: dict[object, _Arrival] = {}
+        self._arrivals: dict[object, _Reached] = {}
 
     def seed(self, url: str) -> Branch:
         try:
@@ -51,31 +46,26 @@ class Stage:
         # "auto" gives the same items with a browser as without, and a picture needs one.
         render = "never" if render == "never" else "always"
         position, lineage = branch.position, branch.lineage
-        if branch.action:
+        if branch.event:
             arrival = await self._arrive(branch, render, layout)
             position, lineage = arrival.position, arrival.replica.lineage
-        is_shared = branch.action and not changes
+        is_shared = branch.event and not changes
         replica = arrival.replica if is_shared else self._new(lineage, render, layout)
-        try:
+        with replica:
             if not is_shared:
                 await replica.start(position, None)
             yield replica
-        finally:
-            replica.rendering.release()
 
-    async def _arrive(self, branch: Branch, render: str, layout: bool) -> _Arrival:
-        assert branch.action
-        after = lineage_after(branch.lineage, branch.action)
+    async def _arrive(self, branch: Branch, render: str, layout: bool) -> _Reached:
+        assert branch.event
+        after = branch.event.after(branch.lineage)
         key = after, branch.position.url, render, layout
         arrival = self._arrivals.pop(key, None)
         if not arrival:
             # A replica adds an event to its lineage by itself, but not a page load.
-            replica = self._new(after if branch.visits else branch.lineage, render, layout)
-            try:
-                await replica.start(branch.position, branch.action)
-                arrival = _Arrival(replica, await replica.position(None))
-            finally:
-                replica.rendering.release()
+            with self._new(after if branch.visits else branch.lineage, render, layout) as replica:
+                await replica.start(branch.position, branch.event)
+                arrival = _Reached(replica, await replica.position(None))
             if self.network.withheld:
                 raise PageError("the page has not been loaded yet")
         self._arrivals[key] = arrival
@@ -84,4 +74,4 @@ class Stage:
         return arrival
 
     def _new(self, lineage: str, render: str, layout: bool) -> Replica:
-        return Replica(self._browsing, cast(Network, self.network), self._store, Sent(lineage), render, layout)
+        return Replica(self._browsing, Needs(render, layout), self._store, lineage, self.network)

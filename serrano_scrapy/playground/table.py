@@ -6,7 +6,7 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from serrano_scrapy.replay.secrets import Secrets
+from serrano_scrapy.state.secrets import Secrets
 
 MAX_CELL = 500  # characters
 

@@ -33,7 +33,7 @@ class _Reading:
         return [*search, last, *([[">!first"]] if self.prop and not self.several else [])]
 
     @classmethod
-    def of(cls, directive: Any) -> "_Reading | None":
+    def of(cls, directive: Any) -> _Reading | None:
         steps = [step for step in directive if isinstance(step, list) and step] if isinstance(directive, list) else []
         words = (str(step[0]).removeprefix(">") for step in steps)
         css = next((word[1:] for word in words if word.startswith(("$", "~", "="))), "")

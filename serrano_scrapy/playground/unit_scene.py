@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from serrano_scrapy.browser import live
+from serrano_scrapy.boded import live
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.errors import PageError, Skipped, WrapperError
 from serrano_scrapy.playground.errors import Problem

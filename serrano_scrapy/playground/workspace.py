@@ -7,12 +7,12 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy import project
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.boded.steps import Issuing
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.playground.errors import Refused
 from serrano_scrapy.playground.passwords import Passwords
+from serrano_scrapy.project.files import parse_wrapper, read_script, shown
 from serrano_scrapy.serrano import Wrapper
 
 SUFFIXES = {"script": ".xml", "unit": ".json"}
@@ -35,8 +35,8 @@ class Workspace:
     def load(self, kind: str, text: str) -> Script | Wrapper:
         """Raises SourceError."""
         if kind == "unit":
-            return project.parse_wrapper(text, project.shown(self.draft_path(kind)), self._settings)
-        script = project.read_script(self.draft_path(kind), self._settings, self.arguments, text)[0]
+            return parse_wrapper(text, shown(self.draft_path(kind)), self._settings)
+        script = read_script(self.draft_path(kind), self._settings, self.arguments, text)[0]
         for name, value in script.from_environment.items():
             self.passwords.add(f"argument {name}", value, secret=True)
         return script
@@ -53,15 +53,15 @@ class Workspace:
             raise Refused("Not saved, as it holds a password. Write {{password}} in its place.")
         path = self.folder / f"{name}{SUFFIXES[kind]}"
         if path.is_symlink():
-            raise Refused(f"{project.shown(path)} is a link to another file. Choose another name.")
+            raise Refused(f"{shown(path)} is a link to another file. Choose another name.")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with path.open("wb" if overwrite else "xb") as file:
                 file.write(text.encode(errors="replace"))
         except FileExistsError:
-            raise Exists(f"{project.shown(path)} exists already.") from None
+            raise Exists(f"{shown(path)} exists already.") from None
         except OSError as error:
-            raise Refused(f"{project.shown(path)} cannot be written: {error.strerror}.") from None
+            raise Refused(f"{shown(path)} cannot be written: {error.strerror}.") from None
         return path
 
     def command(self, path: Path, text: str, url: str, taken: bool) -> str:

@@ -1,1 +1,1 @@
-"""Replay state as plain data: what a branch needs to get its page back, on any tab or machine."""
+"""Records a tab's traffic, and brings another tab to the same state from the record."""

@@ -13,7 +13,16 @@ from serrano_scrapy.serrano.limits import ITEM_SIZE, MAX_NESTING, MAX_OUTPUT, SM
 from serrano_scrapy.serrano.members import PROPERTIES
 from serrano_scrapy.serrano.run import Run
 from serrano_scrapy.serrano.strings import characters
-from serrano_scrapy.serrano.values import UNDEFINED, Host, RegExp, Selection, Value, as_double, is_list, to_string
+from serrano_scrapy.serrano.values import (
+    UNDEFINED,
+    BrowserObject,
+    RegExp,
+    Selection,
+    Value,
+    as_double,
+    is_list,
+    to_string,
+)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FEW = 10
@@ -50,7 +59,7 @@ def _copy(run: Run, value: Value, leaf: Callable[[Value], Value], room: int) -> 
 
     def copy(value: Value, depth: int) -> Value:
         nonlocal size, items
-        if type(value) is Host:
+        if type(value) is BrowserObject:
             value = {name: read(run, value) for name, read in PROPERTIES[value.name].items()}
         if is_list(value) or type(value) is dict:
             if depth > MAX_NESTING:
@@ -98,7 +107,11 @@ def from_python(value: object, depth: int = 0) -> Value:
     """A private copy of a value from a user's Python code or from a wrapper's data."""
     if depth > MAX_NESTING:
         raise Failure(_TOO_DEEP)
-    if value is None or value is UNDEFINED or isinstance(value, bool | Element | Selection | Date | RegExp | Host):
+    if (
+        value is None
+        or value is UNDEFINED
+        or isinstance(value, bool | Element | Selection | Date | RegExp | BrowserObject)
+    ):
         return value
     if isinstance(value, str):
         return str.__str__(value)

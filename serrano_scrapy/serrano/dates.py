@@ -35,7 +35,7 @@ class Date:
     time: float
 
     @classmethod
-    def at(cls, time: float) -> "Date":
+    def at(cls, time: float) -> Date:
         return cls(float(math.trunc(time)) if abs(time) <= 8.64e15 else math.nan)
 
     @property

@@ -32,7 +32,7 @@ class _Declared:
 
 
 @overload
-def command(function: Function, /) -> Function: ...
+def command[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
 def command(
     *, count: Count | None = None, raw: Collection[int] = (), maps: bool = False, changes_page: bool = False
@@ -96,7 +96,7 @@ def _resolve(name: str, entry: object) -> Callable[..., Any]:
 def _counts(function: Callable[..., Any]) -> tuple[int, int | None]:
     try:
         parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):  # Some functions written in C have no signature.
+    except TypeError, ValueError:  # Some functions written in C have no signature.
         return 0, None
     named = [each for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
     is_open = any(each.kind is each.VAR_POSITIONAL for each in parameters)
@@ -113,7 +113,7 @@ def _signature(name: str, function: Callable[..., Any], declared: _Declared) -> 
             raise ValueError
         raw = {*declared.raw, *([listed - 1] if most is None and listed - 2 in declared.raw else [])}
         words = [f"x{at + 1}{':directive' * (at in raw)}" for at in range(listed)]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SetupError(f"the Serrano command {name!r} has a bad count {count!r} or raw {declared.raw!r}") from None
     if most is None:
         words[-1] += "..."

@@ -23,7 +23,7 @@ class Parameter:
     repeats: bool
 
     @classmethod
-    def read(cls, word: str) -> "Parameter":
+    def read(cls, word: str) -> Parameter:
         """Reads ``name``, ``[name]`` or ``name...``, where the name may end in ``:kind``."""
         name, _, kind = word.strip("[].").partition(":")
         return cls(name, kind or "value", word.startswith("["), word.rstrip("]").endswith("..."))
@@ -41,7 +41,7 @@ class Command:
     # False if it only hands on a value that exists, which then does not count against the limits again.
     builds: bool = True
     # What it is when piped, if that differs.
-    piped: "Command | None" = None
+    piped: Command | None = None
 
     @cached_property
     def parameters(self) -> list[Parameter]:

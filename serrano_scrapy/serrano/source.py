@@ -31,7 +31,7 @@ class Node:
     def line(self) -> int | None:
         return self.lines.get(self.path)
 
-    def __getitem__(self, key: str | int) -> "Node":
+    def __getitem__(self, key: str | int) -> Node:
         return Node(self.value[key], self.file, (*self.path, key), self.lines)
 
     def __contains__(self, key: str) -> bool:
@@ -50,12 +50,12 @@ class Node:
             raise self.expected(what)
         return self.value
 
-    def items(self, what: str) -> list["Node"]:
+    def items(self, what: str) -> list[Node]:
         if not isinstance(self.value, list):
             raise self.expected(what)
         return [self[index] for index in range(len(self.value))]
 
-    def members(self, what: str, keys: Collection[str] | None = None) -> dict[str, "Node"]:
+    def members(self, what: str, keys: Collection[str] | None = None) -> dict[str, Node]:
         if not isinstance(self.value, dict):
             raise self.expected(what)
         for key in self.value:
@@ -63,7 +63,7 @@ class Node:
                 raise self[key].error(unknown("key", str(key), keys))
         return {key: self[key] for key in self.value}
 
-    def at_most_one(self, *keys: str) -> "Node | None":
+    def at_most_one(self, *keys: str) -> Node | None:
         given = [key for key in self.value if key in keys]
         if len(given) > 1:
             raise self[given[1]].error(f"{given[0]!r} and {given[1]!r} cannot be used together")

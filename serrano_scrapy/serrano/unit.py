@@ -28,7 +28,7 @@ def _cause(failure: Exception) -> str:
 
 
 @dataclass(frozen=True)
-class Wait:
+class WaitRule:
     node: Node
     selector: Callable[[Run], Css]
     millis: float
@@ -41,7 +41,7 @@ class Wait:
 
 
 @dataclass(frozen=True)
-class Action:
+class ActionRule:
     node: Node
     directive: Directive
 
@@ -76,7 +76,7 @@ class Unit:
     columns: list[str]
     required: list[str]
     selectors: list[UsedSelector]
-    script: tuple[Wait | Action, ...]
+    script: tuple[WaitRule | ActionRule, ...]
     each: tuple[Node, Callable[[Run], Css]] | None
     temps: tuple[Field, ...]
     result: Result
@@ -93,7 +93,7 @@ class Unit:
         """Whether it has waits or actions."""
         return bool(self.script)
 
-    def after(self, action: "Unit") -> "Unit":
+    def after(self, action: Unit) -> Unit:
         """This unit, with another's actions before its own waits and actions."""
         return replace(
             self,
@@ -124,7 +124,7 @@ class Unit:
         context: Context | None = None,
         storage: Mapping[str, Value] | None = None,
         within: Element | None = None,
-    ) -> list["Record"]:
+    ) -> list[Record]:
         """The page's records, to be evaluated in order. Runs no waits or actions, and never changes the page."""
         run = _start(page, context, storage or {}, within, self.records_change_page)
         return list(self._records(run))
@@ -144,10 +144,10 @@ class Unit:
             try:
                 step.perform(run, live)
             except _FAILURES as failure:
-                kind = "wait" if isinstance(step, Wait) else "action"
+                kind = "wait" if isinstance(step, WaitRule) else "action"
                 raise step.node.error(f"the {kind} failed: {_cause(failure)}") from None
 
-    def _records(self, run: Run) -> Iterable["Record"]:
+    def _records(self, run: Run) -> Iterable[Record]:
         storage = run.storage
         if not self.each:
             return [Record(self, run, storage, run.scope)]

@@ -6,7 +6,7 @@ from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano.compiler import Compiler
 from serrano_scrapy.serrano.signature import Commands
 from serrano_scrapy.serrano.source import Node
-from serrano_scrapy.serrano.unit import Action, Field, Result, Unit, Wait
+from serrano_scrapy.serrano.unit import ActionRule, Field, Result, Unit, WaitRule
 from serrano_scrapy.serrano.values import as_double, is_number
 
 UNIT_KEYS = ("wait", "waitFor", "actions", "waitActionsLoop", "each", "temp", "result", "required", "doc")
@@ -67,7 +67,7 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
     )
 
 
-def _script(node: Node, keys: dict[str, Node], compiler: Compiler) -> Iterator[Wait | Action]:
+def _script(node: Node, keys: dict[str, Node], compiler: Compiler) -> Iterator[WaitRule | ActionRule]:
     if "waitActionsLoop" in keys:
         for other in ("wait", "waitFor", "actions"):
             node.at_most_one("waitActionsLoop", other)
@@ -82,7 +82,7 @@ def _script(node: Node, keys: dict[str, Node], compiler: Compiler) -> Iterator[W
         yield from (_action(each, compiler) for each in keys["actions"].items("an array of directives"))
 
 
-def _wait(node: Node, compiler: Compiler) -> Wait:
+def _wait(node: Node, compiler: Compiler) -> WaitRule:
     keys = node.members('a wait such as {"name": ".loaded"}', WAIT_KEYS)
     if "name" not in keys:
         raise node.error("the wait has no 'name', the selector to wait for")
@@ -90,12 +90,12 @@ def _wait(node: Node, compiler: Compiler) -> Wait:
     if not is_number(millis) or millis < 0:
         raise keys["millis"].expected("milliseconds, 0 or more")
     compiler.field = "wait"
-    return Wait(node, compiler.selector(keys["name"], keys["name"].text("a selector")), as_double(millis))
+    return WaitRule(node, compiler.selector(keys["name"], keys["name"].text("a selector")), as_double(millis))
 
 
-def _action(node: Node, compiler: Compiler) -> Action:
+def _action(node: Node, compiler: Compiler) -> ActionRule:
     compiler.field = "actions"
-    return Action(node, compiler.directive(node))
+    return ActionRule(node, compiler.directive(node))
 
 
 def _result(

@@ -48,13 +48,13 @@ class RegExp:
 
 
 @dataclass(frozen=True, eq=False)
-class Host:
+class BrowserObject:
     """One of the browser's own objects."""
 
     name: str
 
 
-WINDOW, DOCUMENT, LOCATION = Host("window"), Host("document"), Host("location")
+WINDOW, DOCUMENT, LOCATION = BrowserObject("window"), BrowserObject("document"), BrowserObject("location")
 
 _KINDS: dict[type, str] = {
     _Undefined: "undefined",
@@ -73,7 +73,7 @@ _PRIMITIVES = frozenset((_Undefined, type(None), bool, int, float, str))
 
 
 def kind_of(value: Value) -> str:
-    return _KINDS.get(type(value)) or (value.name if type(value) is Host else "element")
+    return _KINDS.get(type(value)) or (value.name if type(value) is BrowserObject else "element")
 
 
 def describe(value: Value) -> str:
@@ -149,7 +149,7 @@ def to_string(value: Value) -> str:
         return f"/{value.source}/{value.flags}"
     if kind is Date:
         return value.text()
-    if kind is dict or kind is Host:
+    if kind is dict or kind is BrowserObject:
         return "[object Object]"
     return kind_of(value) if is_nothing(value) else element_as_text(value)
 

@@ -6,8 +6,8 @@ from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from serrano_scrapy.addon import PROJECT_LOADER
-from serrano_scrapy.project import files_in, wrappers_folder
+from serrano_scrapy.plugin.addon import PROJECT_LOADER
+from serrano_scrapy.project.files import files_in, wrappers_folder
 
 GENERIC = {
     "boded": "serrano_scrapy.spiders.boded.BodedSpider",

@@ -6,9 +6,9 @@ from urllib.parse import quote, quote_plus
 
 from scrapy.http import Response
 
-from serrano_scrapy.browser.replica import Replica
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.response import page_of
+from serrano_scrapy.plugin.response import page_of
+from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.trace.model import Evidence
 from serrano_scrapy.upkeep.privacy import Privacy
 
@@ -44,7 +44,7 @@ async def evidence_of(replica: Replica, error_page: Response | None, privacy: Pr
     return evidence
 
 
-async def _photograph(tab: "Tab", evidence: Evidence, privacy: Privacy) -> None:
+async def _photograph(tab: Tab, evidence: Evidence, privacy: Privacy) -> None:
     from playwright.async_api import Error as PlaywrightError
 
     tab.state = None  # the masks touch the page, so no other branch may go on from it
@@ -60,6 +60,6 @@ async def _photograph(tab: "Tab", evidence: Evidence, privacy: Privacy) -> None:
                 type="jpeg", quality=60, scale="css", mask=masks, mask_color="#555"
             )
             evidence.masked = secrets
-    except (PlaywrightError, TimeoutError):
+    except PlaywrightError, TimeoutError:
         tab.lose(PageError("the page did not answer"))
         evidence.remark = "No screenshot: the page did not answer."

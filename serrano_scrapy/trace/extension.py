@@ -3,18 +3,21 @@
 import logging
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 from weakref import WeakKeyDictionary
 
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from serrano_scrapy.crawl.request import BRANCH, BranchRequest
+from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.runner import JobRunner
+from serrano_scrapy.crawl.signals import branch_ended
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.signals import branch_ended
+from serrano_scrapy.plugin.middleware import RENDERER
+from serrano_scrapy.spiders.script_plan import ScriptPlan
 from serrano_scrapy.trace.evidence import evidence_of
-from serrano_scrapy.trace.model import Node, Trace
+from serrano_scrapy.trace.model import Trace, TracedBranch
 from serrano_scrapy.trace.report import Report
 from serrano_scrapy.trace.unrendered import need_for_browser
 from serrano_scrapy.upkeep.privacy import Privacy
@@ -22,7 +25,6 @@ from serrano_scrapy.upkeep.privacy import Privacy
 logger = logging.getLogger(__name__)
 
 REPORT = "trace.html"
-PARENT = "traced_parent"  # in a branch's task
 MAX_FAILURES = 20  # of one branch
 
 
@@ -31,7 +33,7 @@ class TraceExtension:
         self._crawler = crawler
         self._path = Path(str(crawler.settings["BODED_TRACE"])) / REPORT
         self._trace = Trace()
-        self._refused: WeakKeyDictionary[BranchRequest, Response] = WeakKeyDictionary()
+        self._refused: WeakKeyDictionary[BranchRun, Response] = WeakKeyDictionary()
         crawler.signals.connect(self._received, signals.response_received)
         crawler.signals.connect(self._ended, branch_ended)
         crawler.signals.connect(self._write, signals.spider_closed)
@@ -42,26 +44,24 @@ class TraceExtension:
 
     @cached_property
     def _privacy(self) -> Privacy:
-        spider: Any = self._crawler.spider
-        return Privacy(spider.secrets, spider.arguments, self._crawler.settings)
+        runner = JobRunner.of(self._crawler)
+        return Privacy(runner.browsing.secrets, runner.arguments, self._crawler.settings)
 
     def _received(self, response: Response, request: Request) -> None:
         """An error page never becomes the replica's page."""
-        if response.status >= 400 and (branch := request.meta.get(BRANCH)) and self._trace.wants_evidence:
+        if response.status >= 400 and (branch := request.meta.get(RENDERER)) and self._trace.wants_evidence:
             self._refused[branch] = response.replace(request=None)
 
-    async def _ended(self, branch: BranchRequest, spider: Any) -> None:
-        trace, replica, harvest, task = self._trace, branch.replica, branch.harvest, branch.branch.task
-        for fork in harvest.forks:
-            fork.branch.task[PARENT] = branch.entry.id
-        node = Node(
+    async def _ended(self, branch: BranchRun) -> None:
+        trace, replica, harvest = self._trace, branch.replica, branch.harvest
+        node = TracedBranch(
             id=branch.entry.id,
-            parent=task.get(PARENT),
-            service=task.get("service", ""),
+            parent=branch.branch.parent,
+            service=branch.branch.task.service,
             url=replica.page.url if replica.has_page else branch.branch.url,
             event=_event(branch),
             rendered=replica.has_page and replica.is_rendered,
-            items=len(branch.scraped),
+            items=len(branch.receipts.scraped),
             steps=harvest.steps,
             failures=list(map(str, harvest.failures[:MAX_FAILURES])),
         )
@@ -71,7 +71,7 @@ class TraceExtension:
                 node.evidence = await evidence_of(replica, self._refused.get(branch), self._privacy)
         elif node.rendered and node.service not in trace.browser_needs:
             try:
-                need = await need_for_browser(branch, spider)
+                need = await need_for_browser(branch, JobRunner.of(self._crawler))
             except PageError as error:
                 need = f"without one, {node.url} fails: {error}"
             if need:
@@ -80,11 +80,14 @@ class TraceExtension:
             trace.browser_needs.setdefault(node.service, "not known, since a branch failed")
         trace.add(node)
 
-    def _write(self, spider: Any) -> None:
+    def _write(self, spider: Spider) -> None:
         if not self._trace.nodes:
             return
         self._privacy.learn()
-        html = Report(self._trace, spider.name, getattr(spider, "program", None), self._privacy).html()
+        plan = JobRunner.of(self._crawler).plan
+        html = Report(
+            self._trace, spider.name, plan.script if isinstance(plan, ScriptPlan) else None, self._privacy
+        ).html()
         try:
             self._path.write_bytes(html.encode(errors="replace"))
         except OSError as error:
@@ -93,10 +96,10 @@ class TraceExtension:
             logger.info("The trace is in %s", self._path)
 
 
-def _event(branch: BranchRequest) -> str:
+def _event(branch: BranchRun) -> str:
     """How the branch came about. Not the event's value, which may be a secret."""
-    action = branch.branch.action
-    if not action:
+    if not (event := branch.branch.event):
         return "a turn of FOREACH"
-    tag = (action.get("target") or {}).get("tag")
-    return "" if branch.branch.visits else f"{action['type']} on <{tag}>" if tag else action["type"]
+    if event.visits:
+        return ""
+    return f"{event.type} on <{event.target['tag']}>" if event.target else event.type

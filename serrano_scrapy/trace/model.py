@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.replay.branch import Tally
+from serrano_scrapy.state.branch import Tally
 
 MAX_BRANCHES = 1000
 MAX_FAILED = 200  # beyond those
@@ -22,7 +22,7 @@ class Evidence:
 
 
 @dataclass
-class Node:
+class TracedBranch:
     id: str
     parent: str | None
     service: str
@@ -37,7 +37,7 @@ class Node:
 
 @dataclass
 class Trace:
-    nodes: list[Node] = field(default_factory=list)
+    nodes: list[TracedBranch] = field(default_factory=list)
     totals: defaultdict[int, Tally] = field(default_factory=lambda: defaultdict(Tally))
     counts: Counter[str] = field(default_factory=Counter)
     rendered: Counter[str] = field(default_factory=Counter)  # pages in a browser, by service
@@ -48,7 +48,7 @@ class Trace:
     def wants_evidence(self) -> bool:
         return self.counts["failed"] < MAX_EVIDENCE
 
-    def add(self, node: Node) -> None:
+    def add(self, node: TracedBranch) -> None:
         self.counts.update(branches=1, items=node.items, failed=bool(node.failures))
         self.pages[node.service] += 1
         self.rendered[node.service] += node.rendered

@@ -9,9 +9,9 @@ from importlib.resources import files
 from serrano_scrapy.boded.script import Script, Service
 from serrano_scrapy.boded.steps import Step
 from serrano_scrapy.dom.serialize import outer_html
-from serrano_scrapy.replay.branch import Tally
-from serrano_scrapy.replay.secrets import is_in
-from serrano_scrapy.trace.model import MAX_EVIDENCE, Evidence, Node, Trace
+from serrano_scrapy.state.branch import Tally
+from serrano_scrapy.state.secrets import is_in
+from serrano_scrapy.trace.model import MAX_EVIDENCE, Evidence, Trace, TracedBranch
 from serrano_scrapy.upkeep.privacy import Privacy
 from serrano_scrapy.upkeep.words import counted
 
@@ -128,7 +128,7 @@ class Report:
             yield self._branch(node, depth)
             stack += [(child, depth + 1) for child in reversed(children[node.id])]
 
-    def _branch(self, node: Node, depth: int) -> str:
+    def _branch(self, node: TracedBranch, depth: int) -> str:
         facts = [node.event, counted(node.items, "item"), "browser" if node.rendered else "no browser"]
         facts += [f"depth {depth}"] * (depth > MAX_INDENT)
         failed = f' <a href="#failure-{escape(node.id)}">failed</a>' if node.failures else ""

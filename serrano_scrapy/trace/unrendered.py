@@ -1,20 +1,21 @@
 """Finds out whether a branch needed its browser, by running its steps again on the document as it was sent."""
 
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from serrano_scrapy.boded.output import BUILT_IN
-from serrano_scrapy.boded.run import Run
+from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.steps import Bodedlet, Do, Frame, Scrape, Step, Var
-from serrano_scrapy.browser.replica import Replica
-from serrano_scrapy.browser.traffic import Sent
-from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.errors import PageError, WrapperError
-from serrano_scrapy.replay.branch import Fork, Harvest
-from serrano_scrapy.replay.http import Ask, Network
-from serrano_scrapy.replay.trail import Store
+from serrano_scrapy.replicas.replica import Needs, Replica
+from serrano_scrapy.spiders.script_plan import ScriptPlan
+from serrano_scrapy.spiders.wrapper_plan import WrapperPlan
+from serrano_scrapy.state.branch import Fork, Harvest
 from serrano_scrapy.upkeep.fixture import Tape
 from serrano_scrapy.upkeep.items import Bystander, plain
 from serrano_scrapy.upkeep.playback import Playback
+from serrano_scrapy.web.http import Ask, Network
 
 
 class _NoRequests:
@@ -28,34 +29,35 @@ class _NoRequests:
         raise PageError("it leads on to another page")
 
 
-async def need_for_browser(branch: BranchRequest, spider: Any) -> str | None:
+async def need_for_browser(branch: BranchRun, runner: JobRunner) -> str | None:
     """The reason, or None if the branch gave the same without one. Raises PageError if it fails without one."""
     task, sent, url = branch.branch.task, branch.replica.first_document, branch.replica.page.url
-    script = getattr(spider, "program", None)
+    plan = runner.plan
+    script = plan.script if isinstance(plan, ScriptPlan) else None
     if script and not branch.harvest.steps:  # a loop ended here
         return None
-    for step in script.services[task["service"]].walk() if script else ():
+    for step in script.services[task.service].walk() if script else ():
         if cause := _need_of(step):
             return f"the {step.tag} on line {step.line} {cause}"
     if not branch.branch.visits or not sent:
         return "its page comes from an event in the browser"
     if not all(fork.branch.visits for fork in branch.harvest.forks):
         return f"on {url} its events are more than plain links"
-    replica = Replica(spider.browsing, cast(Network, _NoRequests(spider.network)), Store(), Sent(""), "never", False)
+    replica = Replica(runner.browsing, Needs("never"), network=_NoRequests(runner.browsing.network))
     await replica.show(*sent)
     host, harvest, in_browser = Bystander(replica), Harvest(), branch.harvest
     if replica.page.refresh:
         return f"{url} refreshes itself"
     if script:
-        await Run(script, task, replica, host, harvest).start()
+        await ServiceRun(script, task, replica, host, harvest).start()
         # The branch's own items have been through the pipelines, which may have changed them.
         snapshot, in_browser = Playback(Tape(url, pages=[branch.replica.page])), Harvest()
-        await Run(script, task, snapshot, Bystander(snapshot), in_browser).start()
-    elif unit := spider.routing.select(url, spider.arguments.get("unit"), spider.arguments.get("action")):
+        await ServiceRun(script, task, snapshot, Bystander(snapshot), in_browser).start()
+    elif isinstance(plan, WrapperPlan) and (unit := plan.unit(url)):
         if unit.is_live:
             return "a unit has waits or actions"
         try:
-            harvest.items += await host.scrape(unit, spider.arguments)
+            harvest.items += await host.scrape(unit, dict(runner.arguments))
         except WrapperError as error:
             raise PageError(error.cause) from None
     if harvest.failures or plain(harvest.items)[0] != plain(in_browser.items)[0]:
@@ -77,7 +79,7 @@ def _need_of(step: Step) -> str | None:
 
 
 def _destination(fork: Fork) -> tuple[Any, ...]:
-    return fork.branch.visits, fork.branch.task["service"], fork.branch.task["variables"]
+    return fork.branch.visits, fork.branch.task.service, fork.branch.task.variables
 
 
 async def _carried(replica: Replica, harvest: Harvest) -> tuple[Any, ...]:

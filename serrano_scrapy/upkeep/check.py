@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy import project
 from serrano_scrapy.errors import SourceError
+from serrano_scrapy.project.files import files_in, read_script, read_wrapper, shown, wrappers_folder
+from serrano_scrapy.project.urls import web_start
 from serrano_scrapy.serrano import combine
-from serrano_scrapy.spiders.urls import web_start
 from serrano_scrapy.upkeep.files import is_script
 
 
@@ -28,22 +28,22 @@ def faults_in(paths: list[Path], settings: BaseSettings) -> list[str]:
 
 def _load(path: Path, settings: BaseSettings) -> None:
     if not is_script(path):
-        project.read_wrapper(path, settings)
+        read_wrapper(path, settings)
         return
-    script, _ = project.read_script(path, settings, arguments=None)
+    script, _ = read_script(path, settings, arguments=None)
     if not script.init.url.names:
         web_start(script, path.resolve().parent)
 
 
 def _clashes(paths: list[Path], settings: BaseSettings) -> Iterator[SourceError]:
     """Those of the routed folder that these files have a part in."""
-    routed = project.files_in(project.wrappers_folder(settings), ".json")
+    routed = files_in(wrappers_folder(settings), ".json")
     asked = {path.resolve() for path in paths}
-    names = [project.shown(path) for path in routed if path.resolve() in asked]
+    names = [shown(path) for path in routed if path.resolve() in asked]
     wrappers = []
     for path in routed if names else ():
         with suppress(SourceError):
-            wrappers.append(project.read_wrapper(path, settings))
+            wrappers.append(read_wrapper(path, settings))
     for clash in combine(wrapper for wrapper in wrappers if wrapper.routed).clashes:
         if clash.file in names or any(clash.cause.startswith(f"{name}:") for name in names):
             yield clash

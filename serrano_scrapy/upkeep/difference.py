@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from serrano_scrapy.boded.script import Script
-from serrano_scrapy.boded.steps import Event, Foreach
+from serrano_scrapy.boded.steps import EventStep, Foreach
 from serrano_scrapy.feeds.cells import flatten
-from serrano_scrapy.upkeep.fixture import Event as Recorded
-from serrano_scrapy.upkeep.fixture import Fork
+from serrano_scrapy.upkeep.fixture import TapedEvent as Recorded
+from serrano_scrapy.upkeep.fixture import TapedFork
 from serrano_scrapy.upkeep.offline import Offline, Replayed
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.words import BRIEF, brief, counted
@@ -54,7 +54,7 @@ def _of_page(result: Replayed, offline: Offline) -> Iterator[Difference]:
         yield Difference(_place_of(lost[0], result.group, offline), "lost events", text)
     if new := result.new_forks:
         event, branch = new[0]
-        text = f"now follows {tape.describe(event)} to {branch.task['service']}{_others(new)}, which was not recorded"
+        text = f"now follows {tape.describe(event)} to {branch.task.service}{_others(new)}, which was not recorded"
         yield Difference(f"{offline.places.file}:{branch.line}", "new events", text)
 
 
@@ -66,13 +66,13 @@ def _others(forks: list[Any]) -> str:
     return f" and {counted(len(forks) - 1, 'other')}" if len(forks) > 1 else ""
 
 
-def _place_of(fork: Fork, service: str, offline: Offline) -> str:
+def _place_of(fork: TapedFork, service: str, offline: Offline) -> str:
     """The step that would have issued it, or the outermost FOREACH around that."""
     assert isinstance(offline.program, Script)
     for step in offline.program.services[service].walk():
         is_it = isinstance(step, Foreach) and fork.event.kind == "FOREACH"
         targets = step.walk() if isinstance(step, Foreach) else [step]
-        if is_it or any(isinstance(each, Event) and each.service == fork.service for each in targets):
+        if is_it or any(isinstance(each, EventStep) and each.service == fork.service for each in targets):
             return offline.program.place(step.line)
     return offline.places.of(service)
 

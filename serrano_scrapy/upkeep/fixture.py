@@ -9,6 +9,7 @@ from serrano_scrapy.dom.links import link_around
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.state.event import Event
 from serrano_scrapy.upkeep.privacy import HIDDEN
 from serrano_scrapy.upkeep.words import brief
 
@@ -19,7 +20,7 @@ class Damaged(SetupError):
 
 
 @dataclass(frozen=True)
-class Event:
+class TapedEvent:
     """`page` is a position in the tape's pages, and `element` one in that page."""
 
     kind: str
@@ -27,7 +28,7 @@ class Event:
     element: int | None = None
     value: str = ""
 
-    def fits(self, other: "Event") -> bool:
+    def fits(self, other: TapedEvent) -> bool:
         """A secret in this event's value stands for any text."""
         if (self.kind, self.page, self.element) != (other.kind, other.page, other.element):
             return False
@@ -37,19 +38,19 @@ class Event:
 
 
 @dataclass
-class Move:
+class TapedCall:
     """Something that the steps asked of the browser, and the page that they had afterwards."""
 
     name: str
     page: int
     depth: int = 0  # in frames
-    event: Event | None = None
+    event: TapedEvent | None = None
     error: str = ""
 
 
 @dataclass
-class Fork:
-    event: Event
+class TapedFork:
+    event: TapedEvent
     service: str
     tape: int | None = None  # None if it fell outside the page limit, or its steps did not run
 
@@ -80,8 +81,8 @@ class Tape:
     is_seed: bool = False
     items: list[dict[str, Any]] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # their causes
-    forks: list[Fork] = field(default_factory=list)
-    moves: list[Move] = field(default_factory=list)
+    forks: list[TapedFork] = field(default_factory=list)
+    moves: list[TapedCall] = field(default_factory=list)
     depth: int = 0
     layout: bool = False  # its pages say what is hidden
     follows: dict[str, int] = field(default_factory=dict)  # "page element later-page" to the same element there
@@ -117,13 +118,16 @@ class Tape:
             raise Damaged(f"{self.url} has no element {position}")
         return self.pages[page].elements[position]
 
-    def event(self, kind: str, element: Element | None = None, value: Any = None) -> Event:
+    def event(self, kind: str, element: Element | None = None, value: Any = None) -> TapedEvent:
         link = link_around(element) if kind == "ONCLICK" and element is not None else None
         text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
         page, position = self.place(element if link is None else link)
-        return Event(kind, page, position, text)
+        return TapedEvent(kind, page, position, text)
 
-    def describe(self, event: Event | None) -> str:
+    def taped(self, event: Event) -> TapedEvent:
+        return self.event(event.type, event.element, event.value)
+
+    def describe(self, event: TapedEvent | None) -> str:
         if not event:
             return "nothing"
         if event.kind == "URL":

@@ -3,20 +3,18 @@
 from typing import Any, NamedTuple
 
 from serrano_scrapy.boded.expressions import owner
-from serrano_scrapy.boded.run import Run, Scope
-from serrano_scrapy.boded.steps import Event as EventStep
-from serrano_scrapy.boded.steps import Foreach
-from serrano_scrapy.dom.page import Element
-from serrano_scrapy.replay.branch import Branch
-from serrano_scrapy.upkeep.fixture import Event, Tape
+from serrano_scrapy.boded.run import Runnable, Scope, ServiceRun
+from serrano_scrapy.state.branch import Branch, Task
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.upkeep.fixture import Tape, TapedEvent
 
 
 class Forked(NamedTuple):
-    event: Event
+    event: TapedEvent
     branch: Branch
 
 
-class NotingRun(Run):
+class NotingRun(ServiceRun):
     def __init__(self, tape: Tape, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.tape = tape
@@ -26,17 +24,19 @@ class NotingRun(Run):
     def forks(self) -> list[Forked]:
         return [self._forked[id(fork.branch)] for fork in self.harvest.forks]
 
-    async def fork_event(self, step: EventStep, scope: Scope, kind: str, element: Element | None, value: Any) -> None:
+    async def fork_event(
+        self, step: Runnable, scope: Scope, event: Event, task: Task, optional: bool, with_page: bool
+    ) -> None:
         before = len(self.harvest.forks)
-        await super().fork_event(step, scope, kind, element, value)
+        await super().fork_event(step, scope, event, task, optional, with_page)
         for fork in self.harvest.forks[before:]:
             url = fork.branch.visits
-            self._note(Event("URL", value=url) if url else self.tape.event(kind, element, value))
+            self._note(TapedEvent("URL", value=url) if url else self.tape.taped(event))
 
-    async def fork_steps(self, step: Foreach, scope: Scope) -> None:
+    async def fork_steps(self, step: Runnable, scope: Scope) -> None:
         await super().fork_steps(step, scope)
         self._note(self.tape.event("FOREACH", owner(scope.node)))
 
-    def _note(self, event: Event) -> None:
+    def _note(self, event: TapedEvent) -> None:
         branch = self.harvest.forks[-1].branch
         self._forked[id(branch)] = Forked(event, branch)

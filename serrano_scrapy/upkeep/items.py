@@ -7,11 +7,10 @@ from itemadapter import ItemAdapter
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from serrano_scrapy.browser import live
-from serrano_scrapy.dom.page import Element
+from serrano_scrapy.boded import live
 from serrano_scrapy.errors import Skipped, WrapperError
-from serrano_scrapy.queries import PendingItem
-from serrano_scrapy.response import PageResponse
+from serrano_scrapy.plugin.queries import PendingItem
+from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.serrano import Record, Unit
 
 
@@ -57,9 +56,6 @@ class Bystander:
 
     def finished(self, item: Any) -> Any:
         return finished(item)
-
-    async def act(self, unit: Unit, context: dict[str, Any], within: Element | None = None) -> Any:
-        return await live.act(unit, self._replica, context, within)
 
     def skipped(self, cause: Skipped) -> None:
         pass

@@ -8,14 +8,14 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy import project
 from serrano_scrapy.boded.script import Script
 from serrano_scrapy.errors import PageError, Skipped, SourceError
-from serrano_scrapy.replay.branch import Harvest
+from serrano_scrapy.project.files import read_script, read_wrapper, shown
 from serrano_scrapy.serrano import Wrapper
 from serrano_scrapy.serrano.dates import FROZEN_TIME
+from serrano_scrapy.state.branch import Harvest, Task
 from serrano_scrapy.upkeep.files import is_script
-from serrano_scrapy.upkeep.fixture import Event, Fixture, Fork, Tape
+from serrano_scrapy.upkeep.fixture import Fixture, Tape, TapedEvent, TapedFork
 from serrano_scrapy.upkeep.forks import Forked, NotingRun
 from serrano_scrapy.upkeep.items import Bystander, plain
 from serrano_scrapy.upkeep.places import Places
@@ -34,8 +34,8 @@ class Replayed:
     failures: list[tuple[str, str]] = field(default_factory=list)  # place and cause
     forks: list[Forked] = field(default_factory=list)
     new_forks: list[Forked] = field(default_factory=list)
-    lost_forks: list[Fork] = field(default_factory=list)
-    left_out: Event | None = None
+    lost_forks: list[TapedFork] = field(default_factory=list)
+    left_out: TapedEvent | None = None
 
 
 class Offline:
@@ -43,11 +43,9 @@ class Offline:
         self.fixture = fixture
         self._arguments = fixture.arguments | dict.fromkeys(fixture.secret_arguments, HIDDEN)
         self.program: Script | Wrapper = (
-            project.read_script(path, settings, self._arguments)[0]
-            if is_script(path)
-            else project.read_wrapper(path, settings)
+            read_script(path, settings, self._arguments)[0] if is_script(path) else read_wrapper(path, settings)
         )
-        self.places = Places(project.shown(path), self.program)
+        self.places = Places(shown(path), self.program)
 
     def run(self, adopting: Privacy | None = None) -> list[Replayed]:
         """Tapes that no event leads to any more are left out."""
@@ -61,7 +59,7 @@ class Offline:
 
     async def _run(self, adopting: Privacy | None) -> list[Replayed]:
         FROZEN_TIME.set(self.fixture.time)
-        tasks: dict[int, dict[str, Any]] = {}
+        tasks: dict[int, Task] = {}
         results = []
         for number, tape in enumerate(self.fixture.tapes):  # parents come before their children
             if not tape.is_seed and number not in tasks:
@@ -73,7 +71,7 @@ class Offline:
             tasks |= _pair_forks(result)
         return results
 
-    async def _play(self, number: int, tape: Tape, task: dict[str, Any] | None) -> Replayed:
+    async def _play(self, number: int, tape: Tape, task: Task | None) -> Replayed:
         result, replica, harvest = Replayed(number, tape, tape.group), Playback(tape), Harvest()
         host = Bystander(replica, tape.files)
         try:
@@ -81,7 +79,7 @@ class Offline:
                 task = task or self.program.first_service.task
                 run = NotingRun(tape, self.program, task, replica, host, harvest)
                 await run.start()
-                result.group, result.forks = task["service"], run.forks
+                result.group, result.forks = task.service, run.forks
             else:
                 names = self._arguments.get("unit"), self._arguments.get("action")
                 unit = self.program.select(replica.page.url, *names) or self.program.select(tape.url, *names)
@@ -99,9 +97,9 @@ class Offline:
         return result
 
 
-def _pair_forks(result: Replayed) -> dict[int, dict[str, Any]]:
+def _pair_forks(result: Replayed) -> dict[int, Task]:
     """Gives the task for each recorded child that an event still leads to."""
-    waiting: defaultdict[Event, list[Fork]] = defaultdict(list)
+    waiting: defaultdict[TapedEvent, list[TapedFork]] = defaultdict(list)
     for fork in result.tape.forks:
         waiting[fork.event].append(fork)
     with_secrets = [event for event in waiting if HIDDEN in event.value]
@@ -114,7 +112,7 @@ def _pair_forks(result: Replayed) -> dict[int, dict[str, Any]]:
         if not alike:
             result.new_forks.append(forked)
             continue
-        alike.remove(fork := next((each for each in alike if each.service == task["service"]), alike[0]))
+        alike.remove(fork := next((each for each in alike if each.service == task.service), alike[0]))
         if fork.tape is not None:
             tasks[fork.tape] = task
     result.lost_forks = [fork for forks in waiting.values() for fork in forks]

@@ -15,9 +15,9 @@ from scrapy.settings import BaseSettings
 
 from serrano_scrapy.dom.names import storable
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.replay.http import is_web
-from serrano_scrapy.replay.secrets import Secrets
-from serrano_scrapy.replay.trail import Visitor
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.state.trail import Visitor
+from serrano_scrapy.web.http import is_web
 
 HIDDEN = "***"
 HIDDEN_SITE = "https://hidden.invalid/"  # for a URL that is a secret as a whole, so that links still resolve

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from cssselect import HTMLTranslator, SelectorError
 from w3lib.encoding import read_bom
 
-from serrano_scrapy import project
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.project.files import read_text
 from serrano_scrapy.upkeep.files import is_script
 from serrano_scrapy.upkeep.words import counted
 
@@ -121,7 +121,7 @@ def fix_files(proposals: list[Proposal]) -> Iterator[str]:
     """Changes nothing else in a file, not even its encoding. Says what it did."""
     for file in dict.fromkeys(each.file for each in proposals):
         own, path = [each for each in proposals if each.file == file], Path(file)
-        text, missed = rewritten(project.read_text(path), own)
+        text, missed = rewritten(read_text(path), own)
         try:
             encoding, mark = read_bom(path.read_bytes())
             path.write_bytes((mark or b"") + text.encode(encoding or "utf-8"))

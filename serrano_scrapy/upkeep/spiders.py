@@ -1,58 +1,52 @@
-"""The generic spiders, bounded to a sample and writing each branch onto a tape."""
+"""The spider that runs a script or a wrapper on a sample of its pages, and writes each branch onto a tape."""
 
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import replace
 
-from scrapy.http import Response
-
-from serrano_scrapy import project
+from serrano_scrapy.boded.run import Host
 from serrano_scrapy.boded.steps import Scrape
-from serrano_scrapy.crawl.request import BranchRequest
+from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.plan import Arrival, Plan
+from serrano_scrapy.crawl.runner import JobRunner
+from serrano_scrapy.crawl.signals import branch_ended
 from serrano_scrapy.errors import PageError, SetupError
-from serrano_scrapy.jobs.ledger import Entry, Ledger
-from serrano_scrapy.replay.branch import Branch
+from serrano_scrapy.jobs.ledger import Entry
+from serrano_scrapy.net.secrecy import secrets_of
+from serrano_scrapy.project.files import shown
 from serrano_scrapy.spiders.base import JobSpider
-from serrano_scrapy.spiders.boded import BodedSpider
-from serrano_scrapy.spiders.serrano import SerranoSpider
-from serrano_scrapy.upkeep.fixture import Fork, Tape
+from serrano_scrapy.spiders.script_plan import ScriptPlan
+from serrano_scrapy.spiders.wrapper_plan import WrapperPlan
+from serrano_scrapy.state.branch import Branch, Task
+from serrano_scrapy.upkeep.files import is_script
+from serrano_scrapy.upkeep.fixture import Tape, TapedFork
 from serrano_scrapy.upkeep.items import plain
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.privacy import Privacy
+from serrano_scrapy.upkeep.recorded_crawl import RecordedCrawl
 from serrano_scrapy.upkeep.sample import Sample
 from serrano_scrapy.upkeep.tap import Tap
 from serrano_scrapy.upkeep.watch import Watch, WatchedRun
 from serrano_scrapy.upkeep.watch_units import WatchedWrapper
 
-if TYPE_CHECKING:
-    from serrano_scrapy.upkeep.crawls import Crawl
 
-ORIGIN = "recorded_from"  # in a branch's task: its parent's tape, and its place among the forks there
+class RecordingSpider(JobSpider):
+    crawl: RecordedCrawl
 
-
-class Recording(JobSpider):
-    """Branches run one at a time, so `watch.tape` is that of the one under way."""
-
-    crawl: "Crawl"
-    script: str | None
-    wrapper: str | None
-
-    def kind_of(self, branch: Branch) -> Hashable:
-        raise NotImplementedError
-
-    def prepare(self) -> None:
-        raise NotImplementedError
-
-    async def load(self) -> dict[str, str]:
-        self.script = self.wrapper = str(self.crawl.path)
-        self.crawl.privacy = Privacy(self.secrets, self.arguments, self.settings)
-        self.watch = Watch(self.crawl.mender)
-        identity = await super().load()
-        self.prepare()
+    async def load_plan(self, runner: JobRunner) -> Plan:
+        crawl, watch = self.crawl, Watch(self.crawl.mender)
+        crawl.privacy = Privacy(runner.browsing.secrets, self.arguments, self.settings)
+        plan: TapingScriptPlan | TapingWrapperPlan
+        if is_script(crawl.path):
+            plan = TapingScriptPlan(runner, crawl, watch)
+        else:
+            plan = TapingWrapperPlan(runner, crawl, watch)
+            await plan.load()
         self._check_secrets()
-        self.crawl.places.selectors = self.watch.places
-        self.ledger = cast(Ledger, Sample(self.ledger, self.crawl.limit, self._kind))
-        return identity
+        crawl.places.selectors = watch.places
+        runner.ledger = Sample(runner.ledger, crawl.limit, plan.kind_of_entry)
+        self.crawler.signals.connect(plan.note_ending, branch_ended)
+        return plan
 
     def _check_secrets(self) -> None:
         given = {*self.arguments, *self.crawl.fixture.secret_arguments}
@@ -60,29 +54,42 @@ class Recording(JobSpider):
             if name not in given:
                 raise SetupError(f"{name} is a secret, so the fixture does not hold it: give -a {name}=VALUE")
 
-    def _kind(self, entry: Entry) -> tuple[Hashable, Hashable]:
-        branch = self.job.branch(entry)
-        return self.kind_of(branch), branch.task.get(ORIGIN, [None])[0]
+    def closed(self, reason: str) -> None:
+        self.crawl.is_interrupted = reason == "shutdown"
+        self.crawl.error = None if reason == "finished" else SetupError(f"the crawl was stopped ({reason})")
+        if refusal := JobRunner.of(self.crawler).refusal:
+            self.crawl.error = SetupError(secrets_of(self.crawler).hide(str(refusal)))
 
-    async def run(self, branch: BranchRequest, response: Response) -> None:
-        replica, origin = branch.replica, branch.branch.task.get(ORIGIN)
-        self.watch.tape = tape = Tape(branch.branch.url, is_seed=not origin)
-        branch.replica = self.watch.tap = cast(Any, Tap(replica, tape, self.crawl.limit))
+
+class Taping(Plan):
+    """Branches run one at a time, so `watch.tape` is that of the one under way."""
+
+    crawl: RecordedCrawl
+    watch: Watch
+
+    def kind_of(self, branch: Branch) -> Hashable:
+        raise NotImplementedError
+
+    def kind_of_entry(self, entry: Entry) -> tuple[Hashable, Hashable]:
+        branch = Branch.load(entry.state)
+        return self.kind_of(branch), branch.parent
+
+    async def run(self, arrival: Arrival) -> None:
+        origin = arrival.branch.task.recorded_from
+        self.watch.tape = tape = Tape(arrival.branch.url, is_seed=not origin)
+        self.watch.tap = Tap(arrival.replica, tape, self.needs(arrival.branch).layout, self.crawl.limit)
         try:
-            await super().run(branch, response)
+            await super().run(replace(arrival, replica=self.watch.tap))  # type: ignore[safe-super]
         finally:
-            branch.replica = replica
             if tape.group:  # else a loop ended here
-                self._keep(tape, branch, origin)
-        with suppress(PageError):
-            self.crawl.privacy.note_visitor(await replica.visitor())
+                self.keep(tape, arrival)
 
-    def _keep(self, tape: Tape, branch: BranchRequest, origin: list[int] | None) -> None:
-        fixture, harvest = self.crawl.fixture, branch.harvest
-        if origin:
+    def keep(self, tape: Tape, arrival: Arrival) -> None:
+        fixture, harvest = self.crawl.fixture, arrival.harvest
+        if origin := arrival.branch.task.recorded_from:
             fixture.tapes[origin[0]].forks[origin[1]].tape = len(fixture.tapes)
         for number, fork in enumerate(harvest.forks):
-            fork.branch.task[ORIGIN] = [len(fixture.tapes), number]
+            fork.branch.task.recorded_from = [len(fixture.tapes), number]
         fixture.tapes.append(tape)
         tape.items, errors = plain(harvest.items)
         harvest.items.clear()
@@ -92,53 +99,49 @@ class Recording(JobSpider):
             self.crawl.privacy.note_page(page)
         self.crawl.privacy.note_data([each.data for each in tape.fetched])
 
-    async def end(self, branch: BranchRequest) -> None:
+    async def note_ending(self, branch: BranchRun) -> None:
         tape, self.watch.tape = self.watch.tape, Tape("")
-        failures, is_new = branch.harvest.failures, not branch.has_ended
-        await super().end(branch)
-        if is_new:
-            tape.failures = [fault.cause for fault in failures]
-            self.crawl.fixture.failures += map(str, failures)
-
-    async def closed(self, reason: str) -> None:
-        await super().closed(reason)
-        self.crawl.is_interrupted = reason == "shutdown"
-        stopped = None if reason == "finished" else SetupError(f"the crawl was stopped ({reason})")
-        refusal = self._refusal and SetupError(self.secrets.hide(str(self._refusal)))
-        self.crawl.error = refusal or stopped
+        tape.failures = [fault.cause for fault in branch.harvest.failures]
+        self.crawl.fixture.failures += map(str, branch.harvest.failures)
+        if branch.replica.has_page:
+            with suppress(PageError):
+                self.crawl.privacy.note_visitor(await branch.replica.visitor())
 
 
-class RecordingBoded(Recording, BodedSpider):
-    def prepare(self) -> None:
-        program, fixture = self.program, self.crawl.fixture
-        self.crawl.places = Places(program.file, program)
-        self.runner = self._new_run
-        self._run: WatchedRun | None = None
-        fixture.start, fixture.secret_arguments = program.init.url.source, list(program.from_environment)
-        for step in program.steps:
+class TapingScriptPlan(Taping, ScriptPlan):
+    def __init__(self, runner: JobRunner, crawl: RecordedCrawl, watch: Watch) -> None:
+        super().__init__(runner, crawl.path)
+        self.crawl, self.watch, script = crawl, watch, self.script
+        crawl.places = Places(script.file, script)
+        crawl.fixture.start, crawl.fixture.secret_arguments = script.init.url.source, list(script.from_environment)
+        for step in script.steps:
             if isinstance(step, Scrape):
-                step.wrapper = cast(Any, WatchedWrapper(step.wrapper, self.watch, self.settings))
+                step.wrapper = WatchedWrapper(step.wrapper, watch, runner.crawler.settings)
 
     def kind_of(self, branch: Branch) -> Hashable:
-        return branch.line, branch.task["steps"]
+        return branch.line, branch.task.steps
 
-    def _new_run(self, script: Any, task: dict[str, Any], *rest: Any) -> WatchedRun:
-        self.watch.tape.group = task["service"]
-        self._run = WatchedRun(self.watch, script, task, *rest)
+    def service_run(self, task: Task, arrival: Arrival, host: Host) -> WatchedRun:
+        self.watch.tape.group = task.service
+        self._run = WatchedRun(self.watch, self.script, task, arrival.replica, host, arrival.harvest)
         return self._run
 
-    def _keep(self, tape: Tape, branch: BranchRequest, origin: list[int] | None) -> None:
-        assert self._run
-        tape.forks = [Fork(event, child.task["service"]) for event, child in self._run.forks]
-        super()._keep(tape, branch, origin)
+    def keep(self, tape: Tape, arrival: Arrival) -> None:
+        tape.forks = [TapedFork(event, child.task.service) for event, child in self._run.forks]
+        super().keep(tape, arrival)
 
 
-class RecordingSerrano(Recording, SerranoSpider):
-    def prepare(self) -> None:
-        assert self.routing.wrapper
-        self._wrapper = wrapper = self.routing.wrapper
-        self.crawl.places = Places(project.shown(self.crawl.path), wrapper)
-        self.routing.wrapper = cast(Any, WatchedWrapper(wrapper, self.watch, self.settings, names_group=True))
+class TapingWrapperPlan(Taping, WrapperPlan):
+    def __init__(self, runner: JobRunner, crawl: RecordedCrawl, watch: Watch) -> None:
+        super().__init__(runner, str(crawl.path))
+        self.crawl, self.watch = crawl, watch
+
+    async def load(self) -> None:
+        await super().load()
+        wrapper = self.routing.wrapper
+        assert wrapper
+        self.crawl.places = Places(shown(self.crawl.path), wrapper)
+        self.routing.wrapper = WatchedWrapper(wrapper, self.watch, self._settings, names_group=True)
 
     def kind_of(self, branch: Branch) -> Hashable:
-        return (unit := self._unit(branch.url)) and unit.line
+        return (unit := self.unit(branch.url)) and unit.line

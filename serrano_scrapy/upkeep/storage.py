@@ -10,10 +10,10 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from lxml import etree
 
-from serrano_scrapy import project
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.errors import PageError, SetupError, SourceError
+from serrano_scrapy.project.files import read_text, shown
 from serrano_scrapy.upkeep.fixture import Damaged, Fixture, Tape
 
 FORMAT = 1
@@ -54,7 +54,7 @@ def _is_fixture(folder: Path) -> bool:
 def check_replaceable(wrapper: Path) -> None:
     folder = folder_of(wrapper)
     if folder.exists() and not (folder.is_dir() and all(OWN_FILE.fullmatch(each.name) for each in folder.iterdir())):
-        raise SetupError(f"{project.shown(folder)} holds something that is no part of a fixture; move that away")
+        raise SetupError(f"{shown(folder)} holds something that is no part of a fixture; move that away")
 
 
 def write(fixture: Fixture, wrapper: Path) -> Path:
@@ -77,41 +77,41 @@ def write(fixture: Fixture, wrapper: Path) -> Path:
             shutil.rmtree(folder)
         draft.rename(folder)
     except OSError as error:
-        raise SetupError(f"cannot write {project.shown(folder)}: {error.strerror or error}") from None
+        raise SetupError(f"cannot write {shown(folder)}: {error.strerror or error}") from None
     return folder
 
 
 def read(wrapper: Path) -> Fixture:
     folder = folder_of(wrapper)
     if not folder.is_dir():
-        raise SetupError(f"there is no fixture; make one with: scrapy wrappers record {project.shown(wrapper)}")
+        raise SetupError(f"there is no fixture; make one with: scrapy wrappers record {shown(wrapper)}")
     path = folder / INDEX
     try:
-        index = json.loads(project.read_text(path))
+        index = json.loads(read_text(path))
         if (found := index.pop("format")) != FORMAT:
             raise SetupError(
-                f"{project.shown(path)} has format {found}, and this release reads format {FORMAT}; "
+                f"{shown(path)} has format {found}, and this release reads format {FORMAT}; "
                 "upgrade serrano_scrapy, or record it again"
             )
         fixture: Fixture = _typed(Fixture, index | {"tapes": []})
         for number in range(1, index["tapes"] + 1):
-            data = json.loads(project.read_text(path := folder / f"{number:03}.json"))
+            data = json.loads(read_text(path := folder / f"{number:03}.json"))
             tape: Tape = _typed(Tape, data | {"pages": []})
             if not data["pages"] or any(
                 f.tape is not None and not number <= f.tape < index["tapes"] for f in tape.forks
             ):
                 raise ValueError("it refers to a page that is not there")
             for position, state in enumerate(_typed(list[_State], data["pages"])):
-                tape.pages.append(_page(project.read_text(path := folder / f"{number:03}-{position}.xml"), state))
+                tape.pages.append(_page(read_text(path := folder / f"{number:03}-{position}.xml"), state))
             fixture.tapes.append(tape)
         if not any(tape.is_seed for tape in fixture.tapes) or fixture.limit < 1:
             raise ValueError("it has no first page")
     except SourceError as error:
-        raise Damaged(error.cause, project.shown(path)) from None
+        raise Damaged(error.cause, shown(path)) from None
     except (ValueError, PageError, etree.XMLSyntaxError) as error:
-        raise Damaged(str(error), project.shown(path)) from None
-    except (AttributeError, LookupError, TypeError, RecursionError):
-        raise Damaged("a part is missing or of the wrong kind", project.shown(path)) from None
+        raise Damaged(str(error), shown(path)) from None
+    except AttributeError, LookupError, TypeError, RecursionError:
+        raise Damaged("a part is missing or of the wrong kind", shown(path)) from None
     return fixture
 
 

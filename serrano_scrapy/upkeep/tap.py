@@ -3,21 +3,22 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from serrano_scrapy.browser.replica import Replica
+from serrano_scrapy.boded.replica import AnyReplica
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.replay.trail import Action, Happening, Position
-from serrano_scrapy.upkeep.fixture import Event, Fetched, Move, Tape
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.trail import Position
+from serrano_scrapy.upkeep.fixture import Fetched, Tape, TapedCall, TapedEvent
 
 
 class Tap:
     """`playback.Playback` answers the same calls from the tape."""
 
-    def __init__(self, replica: Replica, tape: Tape, max_rounds: int) -> None:
+    def __init__(self, replica: AnyReplica, tape: Tape, layout: bool, max_rounds: int) -> None:
         self.is_overdue = False  # a wait has run out of time, and is asking once more
         self._replica, self._tape, self._max_rounds = replica, tape, max_rounds
-        tape.depth, tape.layout = len(replica.frames), replica.layout
+        tape.depth, tape.layout = len(replica.frames), layout
         tape.number(replica.page)
 
     def __getattr__(self, name: str) -> Any:
@@ -40,18 +41,18 @@ class Tap:
     def moves_made(self) -> int:
         return len(self._tape.moves)
 
-    async def act(self, kind: str, element: Element | None, value: Any = None) -> None:
-        await self._move("act", self._tape.event(kind, element, value), self._replica.act(kind, element, value))
+    async def act(self, event: Event) -> None:
+        await self._move("act", self._tape.taped(event), self._replica.act(event))
 
     async def repeat(
-        self, next_event: Callable[[], Awaitable[Happening | None]], limit: int | None, stepwise: bool
+        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
     ) -> AsyncIterator[None]:
-        async def noted_event() -> Happening | None:
+        async def noted_event() -> Event | None:
             move, event = self._note("ask"), await next_event()
-            move.event = self._tape.event(*event) if event else None
+            move.event = self._tape.taped(event) if event else None
             return event
 
-        self._note("repeat", Event("repeat", value=f"max={limit or 'none'}"))
+        self._note("repeat", TapedEvent("repeat", value=f"max={limit or 'none'}"))
         try:
             async for _ in self._replica.repeat(
                 noted_event, min(limit or self._max_rounds, self._max_rounds), stepwise
@@ -104,13 +105,13 @@ class Tap:
             self._tape.fetched.append(entry)
         return data
 
-    async def position(self, action: Action | None, with_page: bool = False) -> Position:
-        before, position = self.page, await self._replica.position(action, with_page)
+    async def position(self, event: Event | None, with_page: bool = False) -> Position:
+        before, position = self.page, await self._replica.position(event, with_page)
         if self.page is not before:
             self._note("fork")
         return position
 
-    async def _move(self, name: str, event: Event | None, work: Awaitable[None]) -> None:
+    async def _move(self, name: str, event: TapedEvent | None, work: Awaitable[None]) -> None:
         try:
             await work
         except PageError as error:
@@ -118,7 +119,7 @@ class Tap:
             raise
         self._note(name, event)
 
-    def _note(self, name: str, event: Event | None = None, error: str = "") -> Move:
-        page = self._tape.number(self.page) if self._replica.has_page else 0
-        self._tape.moves.append(move := Move(name, page, len(self.frames), event, error))
+    def _note(self, name: str, event: TapedEvent | None = None, error: str = "") -> TapedCall:
+        page = self._tape.number(self.page) if self.has_page else 0
+        self._tape.moves.append(move := TapedCall(name, page, len(self.frames), event, error))
         return move

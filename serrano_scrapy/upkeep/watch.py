@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from serrano_scrapy.boded.expressions import Selector, owner
-from serrano_scrapy.boded.run import Scope
-from serrano_scrapy.boded.steps import Event, Foreach, Issuing, Step, Var, Wait
+from serrano_scrapy.boded.run import Runnable, Scope
+from serrano_scrapy.boded.steps import EventStep, Foreach, Issuing, Step, Var, Wait
 from serrano_scrapy.dom.css import Css, compile_css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
@@ -44,11 +44,12 @@ class WatchedRun(NotingRun):
     def __init__(self, watch: Watch, *arguments: Any) -> None:
         super().__init__(watch.tape, *arguments)
         self._watch = watch
-        self._service = arguments[1]["service"]
+        self._service = self.task.service
         self._records: dict[Element, list[Element]] = {}  # all nodes of the FOREACH that each is one of
         self._chosen: dict[tuple[int, Page, Element | None], str] = {}
 
-    async def select(self, step: Step, selector: Selector, scope: Scope) -> Any:
+    async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
+        assert isinstance(step, Step)
         is_css = isinstance(selector.query, Css)
         if (source := self._source(step, selector, scope, is_css)) != selector.source:
             selector = Selector(compile_css(source) if is_css else compile_xpath(source))
@@ -79,7 +80,7 @@ class WatchedRun(NotingRun):
         may_propose = not isinstance(step, Wait) or self._watch.tap.is_overdue
         key = step.number, page, scopes[0] if scopes else None
         if key not in self._chosen or isinstance(step, Wait):
-            name = step.name if isinstance(step, Var | Foreach) else step.service if isinstance(step, Event) else ""
+            name = step.name if isinstance(step, Var | Foreach) else step.service if isinstance(step, EventStep) else ""
             label = " ".join(filter(None, (step.tag, name)))
             is_control = isinstance(step, Issuing)
             use = Use(self._service, label, selector.source, self.script.file, step.line, is_css, is_control)

@@ -6,9 +6,9 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from serrano_scrapy import project
 from serrano_scrapy.dom.css import Css, compile_css
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.project.files import parse_wrapper, read_text
 from serrano_scrapy.serrano import Live, Record, Unit, UsedSelector, Wrapper
 from serrano_scrapy.upkeep.mender import Use
 from serrano_scrapy.upkeep.places import group_of
@@ -18,42 +18,38 @@ from serrano_scrapy.upkeep.watch import Watch
 SCRIPT = ("wait", "actions")  # the `field` of selectors that are used before the records are read
 
 
-class WatchedWrapper:
+class WatchedWrapper(Wrapper):
     def __init__(self, wrapper: Wrapper, watch: Watch, settings: BaseSettings, names_group: bool = False) -> None:
+        vars(self).update(vars(wrapper))
         self.watch, self.names_group = watch, names_group
         self._wrapper, self._settings = wrapper, settings
         self._mended: dict[frozenset[Proposal], Wrapper] = {frozenset(): wrapper}
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._wrapper, name)
-
-    def select(self, *arguments: Any) -> "WatchedUnit | None":
-        unit = self._wrapper.select(*arguments)
-        return WatchedUnit(unit, group_of(unit, self._wrapper), self, arguments) if unit else None
+    def select(self, url: str, unit: str | None = None, action: str | None = None) -> Unit | None:
+        chosen = self._wrapper.select(url, unit, action)
+        return WatchedUnit(chosen, group_of(chosen, self._wrapper), self, (url, unit, action)) if chosen else None
 
     def mended(self, changes: frozenset[Proposal], arguments: tuple[Any, ...]) -> Unit:
         if changes not in self._mended:
             file = str(self._wrapper.file)
-            text, _ = rewritten(project.read_text(Path(file)), changes)
-            self._mended[changes] = project.parse_wrapper(text, file, self._settings)
+            text, _ = rewritten(read_text(Path(file)), changes)
+            self._mended[changes] = parse_wrapper(text, file, self._settings)
         unit = self._mended[changes].select(*arguments)
         assert unit
         return unit
 
 
-class WatchedUnit:
+class WatchedUnit(Unit):
     def __init__(self, unit: Unit, group: str, wrapper: WatchedWrapper, arguments: tuple[Any, ...]) -> None:
+        vars(self).update(vars(unit))
         self._unit, self._group, self._wrapper, self._arguments = unit, group, wrapper, arguments
         self._changes: set[Proposal] = set()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._unit, name)
 
     def act(self, live: Live, context: Mapping[str, Any] | None = None, within: Element | None = None) -> Any:
         self._begin()
         for used in self._unit.selectors:
             if used.field == "actions":
-                self.source(used, live.page(), [])
+                self.selector(used, live.page(), [])
         return self._mended().act(_WatchedLive(live, self), context, within)
 
     def records(
@@ -65,13 +61,13 @@ class WatchedUnit:
         for used in self._unit.selectors if is_here or within is None else ():
             # The selector of `each` is noted before those of the fields.
             if self._unit.each and used.field == "each" and used.text == self._unit.each[0].value:
-                if not (scopes := compile_css(self.source(used, page, scopes))(page, within)):
+                if not (scopes := compile_css(self.selector(used, page, scopes))(page, within)):
                     break
             elif used.field not in SCRIPT:
-                self.source(used, page, scopes)
+                self.selector(used, page, scopes)
         return self._mended().records(page, context, storage, within)
 
-    def source(self, used: UsedSelector, page: Page, scopes: Sequence[Element], may_propose: bool = True) -> str:
+    def selector(self, used: UsedSelector, page: Page, scopes: Sequence[Element], may_propose: bool = True) -> str:
         file = str(self._unit.file)
         label = used.field if used.field in (*SCRIPT, "each") else f"field {used.field}"
         use = Use(f"{Path(file).name} {self._group}", label, used.text, file, used.line or 1, True, label == "actions")
@@ -101,7 +97,7 @@ class _WatchedLive:
         waits = (each for each in self._unit.selectors if each.field == "wait" and each.text == selector.source)
         if not (used := next(waits, None)):
             return self._live.wait(selector, seconds)
-        known = self._unit.source(used, self._live.page(), [], may_propose=False)
+        known = self._unit.selector(used, self._live.page(), [], may_propose=False)
         met = self._live.wait(compile_css(known), seconds)
-        source = self._unit.source(used, self._live.page(), [])
+        source = self._unit.selector(used, self._live.page(), [])
         return met or bool(compile_css(source)(self._live.page()))

@@ -1,7 +1,7 @@
 import pytest
 
 from serrano_scrapy.errors import SourceError
-from serrano_scrapy.spiders.urls import read_urls
+from serrano_scrapy.project.urls import read_urls
 
 A, B = "http://a.example/1", "http://b.example/2"
 TABLES = {

@@ -3,8 +3,8 @@ import sys
 import pytest
 from scrapy.settings import Settings
 
-from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.jobs.choice import ledger_for
 
 # Never connected to: choosing a ledger does not open it.
 REDIS = {"BODED_REDIS_URL": "redis://:hunter2@127.0.0.1", "BODED_JOB": "job"}

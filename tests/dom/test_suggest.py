@@ -5,7 +5,7 @@ import pytest
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.suggest import suggest
-from serrano_scrapy.dom.suggest_names import Kind, kind_of
+from serrano_scrapy.dom.suggest_names import NameKind, kind_of
 
 
 def thrice(template, examples=2):
@@ -97,10 +97,10 @@ def test_a_long_table():
 @pytest.mark.parametrize(
     ("kind", "names"),
     [
-        (Kind.MEANING, "title productTitle card__title result-row next price_color h2 col-name text name-last c1"),
-        (Kind.GENERATED, "css-1x2y3z sc-bdVaJa kXyZab Card_title__3xYz1 Card_title__aBcde jsx-123 post-17 _2fKx9"),
-        (Kind.LOOK, "mt-2 col-md-4 text-gray-500 md:flex flex font-bold"),
-        (Kind.STATE, "active is-open odd tab--selected"),
+        (NameKind.MEANING, "title productTitle card__title result-row next price_color h2 col-name text name-last c1"),
+        (NameKind.GENERATED, "css-1x2y3z sc-bdVaJa kXyZab Card_title__3xYz1 Card_title__aBcde jsx-123 post-17 _2fKx9"),
+        (NameKind.LOOK, "mt-2 col-md-4 text-gray-500 md:flex flex font-bold"),
+        (NameKind.STATE, "active is-open odd tab--selected"),
     ],
 )
 def test_kinds_of_class_name(kind, names):

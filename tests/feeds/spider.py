@@ -7,9 +7,9 @@ import signal
 from scrapy import Spider, signals
 from scrapy.exceptions import CloseSpider
 
-from serrano_scrapy.crawl.ledgers import ledger_for
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.durable import configure_feeds, prepare_feeds
+from serrano_scrapy.jobs.choice import ledger_for
 from serrano_scrapy.jobs.ledger import Entry, Outcome
 
 
@@ -19,7 +19,6 @@ def item(n):
 
 class Counting(Spider):
     name = "counting"
-    columns = ["n"]
     total, die, stop = 60, -1, -1
 
     @classmethod
@@ -41,7 +40,7 @@ class Counting(Spider):
         yield
 
     async def count(self, ledger):
-        feeds = prepare_feeds(self.crawler, ledger)
+        feeds = prepare_feeds(self.crawler, ledger, ["n"])
         stored = (json.loads(each) async for each in ledger.items())
         if ledger.durable and not ledger.shared:
             await feeds.replay(stored)

@@ -1,0 +1,36 @@
+"""The variables and nodes that a step sees."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from serrano_scrapy.boded.expressions import owner
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.state.branch import Turn
+
+
+@dataclass
+class Scope:
+    variables: dict[str, Any]
+    nodes: dict[str, Any]  # of FOREACHes, by name
+    node: Any = None
+    lists: dict[str, list[Element] | None] = field(default_factory=dict)  # set in this block, with their elements
+    turn: Turn = field(default_factory=Turn)
+    page: Page | None = None  # that the nodes were last looked for in
+
+    @property
+    def element(self) -> Element | None:
+        return None if self.node is None else owner(self.node)
+
+    def inside(self, node: Any, name: str) -> Scope:
+        nodes = self.nodes | {name: node} if name else dict(self.nodes)
+        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page)
+
+    def set(self, name: str, value: Any, owners: list[Element] | None) -> None:
+        self.variables[name] = value
+        self.nodes.pop(name, None)
+        self.lists.pop(name, None)
+        if isinstance(value, list):
+            self.lists[name] = owners
+
+    def public(self) -> dict[str, Any]:
+        return {name: value for name, value in self.variables.items() if name[0] != "_"}

@@ -1,0 +1,87 @@
+"""What all steps share. Each kind is one class: its attributes, its checks and what it does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Protocol
+
+from serrano_scrapy.boded import attributes as kinds
+from serrano_scrapy.boded.attributes import attribute
+from serrano_scrapy.boded.expressions import Selector
+from serrano_scrapy.boded.output import Emitter
+from serrano_scrapy.boded.run import ServiceRun
+from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.state.branch import Task
+
+if TYPE_CHECKING:
+    from serrano_scrapy.serrano import Wrapper
+
+
+class Names(Protocol):
+    """What a step may name. Each raises ValueError if there is no such thing."""
+
+    def service(self, name: str) -> Service: ...
+
+    def bodedlet(self, code: str) -> Emitter: ...
+
+    def wrapper(self, name: str) -> Wrapper: ...
+
+
+@dataclass(kw_only=True, eq=False)
+class Step:
+    tag: ClassVar[str] = "STEP"
+    holds_steps: ClassVar[bool] = False
+    emits: ClassVar[bool] = False
+
+    line: int
+    number: int  # in the script, from 0
+    steps: list[Step] = field(default_factory=list)
+
+    def __init_subclass__(cls) -> None:
+        cls.tag = cls.__name__.removesuffix("Step").upper()
+
+    @property
+    def changes_page(self) -> bool:
+        return any(step.changes_page for step in self.steps)
+
+    @property
+    def needs_layout(self) -> bool:
+        return any(isinstance(value, Selector) and value.needs_layout for value in vars(self).values())
+
+    def walk(self) -> Iterator[Step]:
+        yield self
+        for step in self.steps:
+            yield from step.walk()
+
+    def check(self, script: Names) -> None:
+        """Raises ValueError with the cause. Called once all of the script is read."""
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True, eq=False)
+class Service(Step):
+    """The steps for one page."""
+
+    holds_steps = True
+
+    name: str = attribute(name=kinds.NAME)
+    render: str = attribute("", render=kinds.RENDER)
+
+    @property
+    def task(self) -> Task:
+        """For a branch that enters the service."""
+        return Task(self.number, self.name)
+
+    @cached_property
+    def needs_layout(self) -> bool:
+        return any(step.needs_layout for step in self.walk() if step is not self)
+
+    @cached_property
+    def reads_file(self) -> bool:
+        return any(selector.reads_file for step in self.walk() for selector in _parts(step, Selector))
+
+
+def _parts[T](element: object, kind: type[T]) -> Iterator[T]:
+    return (value for value in vars(element).values() if isinstance(value, kind))

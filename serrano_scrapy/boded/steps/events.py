@@ -1,0 +1,154 @@
+"""The steps that issue events, or wait for the page."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from serrano_scrapy.boded import attributes as kinds
+from serrano_scrapy.boded.attributes import attribute, choice
+from serrano_scrapy.boded.expressions import Selector, Template, owner
+from serrano_scrapy.boded.run import ServiceRun
+from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.boded.steps.base import Names, Service, Step
+from serrano_scrapy.dom.xpath import value_of
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.state.event import Event
+
+if TYPE_CHECKING:
+    pass
+
+EVENT_TYPES = (
+    "URL",
+    "ONCLICK",
+    "ONDBLCLICK",
+    "ONMOUSEOVER",
+    "ONCHANGE",
+    "ONKEYPRESS",
+    "ONSUBMIT",
+    "ONSCROLL",
+    "ONLOAD",
+)
+WITHOUT_ELEMENT = ("ONSCROLL", "ONLOAD", "ONKEYPRESS")
+WITH_VALUE = ("ONCHANGE", "ONKEYPRESS")
+
+
+@dataclass(kw_only=True, eq=False)
+class Issuing(Step):
+    """What EVENT and DO share."""
+
+    selector: Selector | None = attribute(None, xpath=kinds.XPATH, css=kinds.CSS)
+    url: Template | None = attribute(None, url=kinds.TEMPLATE)
+    type: str = attribute("", type=choice("event type", *EVENT_TYPES))
+    value: Template | None = attribute(None, value=kinds.TEMPLATE)
+    optional: bool = attribute(False, optional=kinds.FLAG)
+
+    def check(self, script: Names) -> None:
+        if self.url and (self.selector or self.type not in ("", "URL")):
+            raise ValueError("url goes with no xpath, css or other event type")
+        if not self.url and not self.selector and self.type not in WITHOUT_ELEMENT:
+            raise ValueError(f"{self.tag} needs one of xpath, css and url")
+        if self.type == "ONKEYPRESS" and not self.value:
+            raise ValueError('ONKEYPRESS needs a key, such as value="Enter"')
+        if self.value and self.value.source and self.type not in WITH_VALUE:
+            raise ValueError('value needs type="ONCHANGE" or type="ONKEYPRESS"')
+
+    async def event(self, run: ServiceRun, scope: Scope) -> Event | None:
+        """None if there is no match, or the element is disabled."""
+        page = run.replica.page
+        value = run.fill(self.value, scope) if self.value else None
+        if self.url:
+            url = run.fill(self.url, scope, is_url=True) if run.has_values(self.url, scope) else ""
+            return Event("URL", page.absolute(url)) if url else None
+        if not self.selector:
+            return Event(self.type, value)
+        found = await run.select(self, self.selector, scope)
+        if not found:
+            return None
+        node = found[0] if isinstance(found, list) else found
+        kind = self.type or ("ONCLICK" if isinstance(found, list) and not isinstance(node, str) else "URL")
+        if not isinstance(found, list):
+            if kind != "URL" or not isinstance(node, str):
+                raise PageError(f"{kind} cannot be issued on the value {node!r}")
+            return Event(kind, page.absolute(node))
+        if page.disabled(owner(node)):
+            return None
+        if kind == "URL" or (page.is_xml and not self.type):
+            url = value_of(page, node, "url")
+            return Event("URL", url) if url else None
+        return Event(kind, value, owner(node))
+
+
+@dataclass(kw_only=True, eq=False)
+class EventStep(Issuing):
+    """Issues an event on a replica, and gives the result to a service."""
+
+    service: str = attribute(service=kinds.NAME)
+    once: bool = attribute(False, once=kinds.FLAG)
+    target: Service = field(init=False, repr=False)
+
+    def check(self, script: Names) -> None:
+        super().check(script)
+        self.target = script.service(self.service)
+        self.service = self.target.name
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None:
+        if event := await self.event(run, scope):
+            task = replace(self.target.task, once=self.once)
+            await run.fork_event(self, scope, event, task, self.optional, self.target.reads_file)
+
+
+@dataclass(kw_only=True, eq=False)
+class Do(Issuing):
+    """Issues an event on this branch's own page."""
+
+    holds_steps = True
+
+    repeat: bool = attribute(False, repeat=kinds.FLAG)
+    max: int | None = attribute(None, max=kinds.COUNT)
+
+    @property
+    def changes_page(self) -> bool:
+        return True
+
+    def check(self, script: Names) -> None:
+        super().check(script)
+        if (self.steps or self.max) and not self.repeat:
+            raise ValueError(f'a DO with {"steps" if self.steps else "max"} needs repeat="true"')
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None:
+        if self.repeat:
+            await self._repeat(run, scope)
+        elif event := await self.event(run, scope):
+            await run.replica.act(event)
+        elif not self.optional:
+            source = self.selector or self.url
+            raise PageError(f"DO found nothing that is enabled at {source and source.source!r}")
+
+    async def _repeat(self, run: ServiceRun, scope: Scope) -> None:
+        async def next_event() -> Event | None:
+            await run.follow_nodes(scope)
+            return await self.event(run, scope)
+
+        held = await run.round(self.steps, scope, set())
+        async for _ in run.replica.repeat(next_event, self.max, stepwise=bool(self.steps)):
+            held = await run.round(self.steps, scope, held)
+
+
+@dataclass(kw_only=True, eq=False)
+class Wait(Step):
+    """Lets real time pass until there is a match."""
+
+    selector: Selector = attribute(xpath=kinds.XPATH, css=kinds.CSS)
+    timeout: float | None = attribute(None, timeout=kinds.SECONDS)
+
+    @property
+    def changes_page(self) -> bool:
+        return True
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None:
+        async def is_met() -> bool:
+            await run.follow_nodes(scope)
+            return bool(await run.select(self, self.selector, scope))
+
+        seconds = self.timeout or run.host.timeout
+        if not await run.replica.wait(is_met, seconds):
+            raise PageError(f"WAIT found no {self.selector.source!r} in {seconds:g} s")

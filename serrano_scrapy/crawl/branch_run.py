@@ -1,0 +1,149 @@
+"""Takes one branch from its request to its commit. `BranchRun.go` is the whole way."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from twisted.python.failure import Failure
+
+from serrano_scrapy.crawl.plan import Arrival, Plan
+from serrano_scrapy.crawl.receipts import ItemReceipts
+from serrano_scrapy.crawl.signals import branch_ended
+from serrano_scrapy.crawl.verdict import Verdicts
+from serrano_scrapy.errors import PageError, SetupError, Stopped
+from serrano_scrapy.jobs.job import Ending, Job
+from serrano_scrapy.jobs.ledger import Entry
+from serrano_scrapy.net.network import ScrapyNetwork
+from serrano_scrapy.plugin.middleware import RENDERER
+from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.replicas.replica import Replica
+from serrano_scrapy.state.branch import Branch, Harvest
+from serrano_scrapy.state.trail import Store, Visitor
+from serrano_scrapy.web.http import is_web
+
+
+@dataclass
+class Crawl:
+    """What the branches of one job share."""
+
+    crawler: Crawler
+    plan: Plan
+    job: Job
+    browsing: Browsing
+    network: ScrapyNetwork
+    verdicts: Verdicts
+    first_visitor: Visitor
+
+
+class BranchRun:
+    def __init__(self, crawl: Crawl, entry: Entry, branch: Branch) -> None:
+        self.entry, self.branch, self.harvest = entry, branch, Harvest()
+        self.receipts = ItemReceipts(self.harvest, crawl.plan.place(branch))
+        store = Store(crawl.job.blobs, crawl.browsing.secrets)
+        self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage)
+        self.replica.sent.earlier_posts += branch.posts
+        if branch.is_seed:
+            branch.position.visitor = store.put_visitor(crawl.first_visitor)
+        self._crawl = crawl
+        self._error: BaseException | None = None
+        self._left_scrapy = asyncio.Event()
+
+    async def go(self) -> BranchRun | None:
+        """Gives the child that has inherited the tab, if one has. Raises SetupError if the crawl cannot go on.
+
+        Scrapy's engine takes the request. RenderMiddleware calls `before_download` and `after_download`, which get
+        the page. `_parse` runs the steps and yields the items. CommitMiddleware calls `leave_scrapy` once they have
+        been through the pipelines, and so into the feeds.
+        """
+        with self.replica:
+            try:
+                if await self._crawl.plan.is_wanted(self.branch, self._claim):
+                    self._crawl.crawler.engine.crawl(await self._request())
+                    await self._left_scrapy.wait()
+            except (PageError, ValueError) as error:
+                self._error = PageError(str(error))
+            return await self._end()
+
+    async def _request(self) -> Request:
+        # The offsite rule holds when the request is downloaded. In the scheduler it would drop it without a word.
+        meta = {RENDERER: self, "depth": self.branch.depth, "handle_httpstatus_all": True, "allow_offsite": True}
+        if url := self.branch.visits:
+            ask = await self.replica.first_request(self.branch.position, url)
+            return self._crawl.network.request(ask, callback=self._parse, errback=self._not_downloaded, meta=meta)
+        meta |= {"dont_cache": True, "dont_redirect": True, "dont_merge_cookies": True}
+        url = self.branch.url if is_web(self.branch.url) else "about:blank"
+        return Request(url, self._parse, errback=self._not_downloaded, meta=meta)
+
+    async def before_download(self, request: Request) -> Response | None:
+        """An event has no download of its own. What it makes the page ask for is paced and checked instead."""
+        request.meta.pop("allow_offsite", None)
+        return None if self.branch.visits else HtmlResponse(request.url)
+
+    async def after_download(self, request: Request, response: Response) -> Response:
+        url = self.branch.visits
+        try:
+            reply = self._crawl.network.reply(url, request, response) if url else None
+            await self.replica.start(self.branch.position, self.branch.event, reply)
+        except Exception as error:
+            self._error = error
+        return response
+
+    def _not_downloaded(self, failure: Failure) -> None:
+        assert failure.value
+        self.leave_scrapy(self._crawl.network.translate(failure.value, self.branch.url))
+
+    async def _parse(self, response: Response) -> AsyncIterator[Any]:
+        crawl, replica = self._crawl, self.replica
+        if not self._error:
+            try:
+                await crawl.plan.run(Arrival(self.branch, replica, response, self.harvest, self._claim))
+            except Exception as error:
+                self._error = error
+        if replica.has_page:
+            crawl.browsing.count("pages/rendered" if replica.is_rendered else "pages/without_browser")
+        items = self.harvest.items
+        if crawl.job.ledger.durable:
+            will_run_again = isinstance(self._error, Stopped | SetupError)
+            items = [] if will_run_again else self.receipts.items_but(self.branch.done)
+        for item in items:
+            yield item
+
+    def leave_scrapy(self, error: BaseException | None = None) -> None:
+        if not self._left_scrapy.is_set():
+            self._error = self._error or error
+            self._left_scrapy.set()
+
+    async def _end(self) -> BranchRun | None:
+        crawl, error = self._crawl, self._error
+        is_stopping = not crawl.crawler.engine.running
+        # Ctrl-C reaches Playwright's driver too, with all kinds of errors. The branch stays in the ledger.
+        if isinstance(error, Stopped) or (error and is_stopping):
+            return None
+        if isinstance(error, SetupError):
+            raise error
+        crawl.verdicts.judge(self.branch, self.harvest, error, self.replica.has_page)
+        await crawl.crawler.signals.send_catch_log_async(branch_ended, branch=self, spider=crawl.crawler.spider)
+        heir = await crawl.job.commit(self.entry, self.branch, self._ending(with_heir=not is_stopping))
+        if not heir:
+            return None
+        successor = BranchRun(crawl, *heir)
+        self.replica.hand_over(successor.replica)
+        return successor
+
+    def _ending(self, with_heir: bool) -> Ending:
+        replica = self.replica
+        return Ending(
+            self.harvest,
+            items=self.receipts.scraped,
+            item_keys=self.receipts.delivered_keys(),
+            blobs=replica.store.made,
+            posts=[*replica.sent.posts, *replica.sent.earlier_posts],
+            live_trail=replica.live_trail if with_heir else None,
+        )
+
+    async def _claim(self, key: str) -> bool:
+        return await self._crawl.job.claim(key, self.entry)

@@ -1,0 +1,1 @@
+"""What the user has written: settings, scripts, wrappers and lists of URLs."""

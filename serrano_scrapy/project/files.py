@@ -1,0 +1,95 @@
+"""The user's files: where they are, and reading them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.conf import closest_scrapy_cfg
+from w3lib.encoding import read_bom
+
+from serrano_scrapy.errors import SetupError, SourceError, unknown
+from serrano_scrapy.project.settings import mapping
+
+if TYPE_CHECKING:
+    from serrano_scrapy.boded.script import Script
+    from serrano_scrapy.serrano import Wrapper
+
+MAX_FILE_BYTES = 256 << 20  # scripts and wrappers have lower limits of their own
+
+
+def wrappers_folder(settings: BaseSettings) -> Path:
+    return Path(closest_scrapy_cfg()).parent / settings.get("SERRANO_WRAPPERS_DIR", "wrappers")
+
+
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return sorted(path for path in paths if path.suffix.lower() == suffix and path.is_file() and path.name[0] != ".")
+
+
+def find_file(name: str, suffix: str, settings: BaseSettings) -> Path:
+    """`name` is a path, or a name in the wrappers folder."""
+    folder = wrappers_folder(settings)
+    for path in (Path(name).expanduser(), folder / name, folder / f"{name}{suffix}"):
+        if path.is_file():
+            return path
+    raise SetupError(
+        f"{unknown('file', name, [path.name for path in files_in(folder, suffix)])} (looked in {folder} too)"
+    )
+
+
+def shown(path: Path) -> str:
+    path, here = path.absolute(), Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SourceError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB", shown(path))
+        return decode(path.read_bytes(), shown(path))
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror}", shown(path)) from None
+
+
+def decode(data: bytes, file: str) -> str:
+    encoding, mark = read_bom(data)
+    try:
+        return data[len(mark or b"") :].decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        raise SourceError(
+            "this is not UTF-8; save the file as UTF-8", file, data.count(b"\n", 0, error.start) + 1
+        ) from None
+
+
+def parse_wrapper(text: str, file: str, settings: BaseSettings) -> Wrapper:
+    from serrano_scrapy.serrano import load_wrapper
+
+    return load_wrapper(text, file, mapping(settings, "SERRANO_COMMANDS"))
+
+
+def read_wrapper(path: Path, settings: BaseSettings) -> Wrapper:
+    return parse_wrapper(read_text(path), shown(path), settings)
+
+
+def read_script(
+    path: Path, settings: BaseSettings, arguments: Mapping[str, Any] | None, text: str | None = None
+) -> tuple[Script, dict[str, str]]:
+    """The script, and the text of each wrapper that it names. With `arguments` None, any argument may be named."""
+    from serrano_scrapy.boded.script import Script, Surroundings
+
+    wrappers = {}
+
+    def load_wrapper(name: str) -> Wrapper:
+        folder = path.resolve().parent
+        file = next((each for each in (folder / name, folder / f"{name}.json") if each.is_file()), folder / name)
+        if not file.resolve().is_relative_to(folder):
+            raise ValueError(f"the wrapper {name!r} is outside the script's folder")
+        if not file.is_file():
+            raise ValueError(unknown("wrapper", name, [each.name for each in files_in(folder, ".json")]))
+        wrappers[name] = read_text(file)
+        return parse_wrapper(wrappers[name], shown(file), settings)
+
+    surroundings = Surroundings(arguments, os.environ, mapping(settings, "BODED_BODEDLETS"), load_wrapper)
+    return Script(read_text(path) if text is None else text, shown(path), surroundings), wrappers

@@ -1,0 +1,83 @@
+"""Reads and checks the settings for rendering."""
+
+import math
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies
+
+from scrapy.settings import BaseSettings
+
+from serrano_scrapy.browser.options import BrowserOptions
+from serrano_scrapy.errors import SetupError
+
+# Those of a context's options that the crawl handles by itself.
+NOT_FOR_CONTEXTS = ("storage_state", "http_credentials", "proxy", "user_data_dir")
+
+
+def seconds(settings: BaseSettings, name: str, default: float, lowest: float, highest: float = 86400) -> float:
+    value = settings.get(name, default)
+    try:
+        number = float(value)
+    except TypeError, ValueError:
+        number = math.nan
+    if not lowest <= number <= highest:
+        raise SetupError(f"{name} is {value!r}; it must be a number of seconds from {lowest:g} to {highest:g}")
+    return number
+
+
+def mapping(settings: BaseSettings, name: str) -> dict[str, Any]:
+    try:
+        return settings.getdict(name)
+    except TypeError, ValueError:
+        raise SetupError(f"{name} must be a dict, or a JSON object on the command line") from None
+
+
+def trace_folder(settings: BaseSettings) -> Path | None:
+    if not (folder := settings["BODED_TRACE"]):
+        return None
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError, TypeError:
+        raise SetupError(f"BODED_TRACE is {folder!r}; it must be a folder that can be written to") from None
+    return Path(folder)
+
+
+def default_context(settings: BaseSettings) -> dict[str, Any]:
+    return mapping(settings, "PLAYWRIGHT_CONTEXTS").get("default", {})
+
+
+def playwright_proxy(settings: BaseSettings) -> dict[str, str] | None:
+    return default_context(settings).get("proxy") or mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS").get("proxy")
+
+
+def browser_options(settings: BaseSettings) -> BrowserOptions:
+    given = default_context(settings)
+    if "user_data_dir" in given:
+        raise SetupError("PLAYWRIGHT_CONTEXTS: replicas cannot share a user_data_dir; give a storage_state instead")
+    launch = mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS")
+    context = {
+        "user_agent": settings["USER_AGENT"] or None,
+        "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+        "proxy": playwright_proxy(settings) or _environment_proxy(settings),
+    }
+    return BrowserOptions(
+        timeout=seconds(settings, "BODED_TIMEOUT", 30, 0.1),
+        horizon=seconds(settings, "BODED_TIMER_HORIZON", 10, 0),
+        max_tabs=settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or settings.getint("CONCURRENT_REQUESTS") or 16,
+        max_redirects=settings.getint("REDIRECT_MAX_TIMES"),
+        images=settings.getbool("BODED_IMAGES"),
+        paints=settings.getbool("BODED_IMAGES") or bool(settings["BODED_TRACE"]) or not launch.get("headless", True),
+        context=context | {name: value for name, value in given.items() if name not in NOT_FOR_CONTEXTS},
+    )
+
+
+def _environment_proxy(settings: BaseSettings) -> dict[str, str] | None:
+    """For WebSockets and event streams, the only connections that the browser makes itself."""
+    proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+    if not (url := proxies.get("https") or proxies.get("http")):
+        return None
+    parts = urlsplit(url if "//" in url else f"http://{url}")
+    proxy = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "bypass": proxies.get("no", "")}
+    login = {"username": unquote(parts.username), "password": unquote(parts.password or "")} if parts.username else {}
+    return proxy | login

@@ -1,0 +1,130 @@
+"""Answers a tab's requests from the network during one move, and writes down what they got."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from serrano_scrapy.browser.tasks import droppable
+from serrano_scrapy.browser.traffic import Traffic, stay
+from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.replay.sent import Sent, exchange_of
+from serrano_scrapy.replay.sources import Sources
+from serrano_scrapy.state.trail import Exchange
+from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
+from serrano_scrapy.web.http import Ask, Cookies, HttpStatusError, Purpose, Reply, require_web
+
+MAX_RECORDED_BYTES = 256 << 20
+MAX_LOADS_OF_ONE_URL = 3  # in one move; a page that goes on reloading itself is read as it is
+
+
+class Recording(Traffic):
+    def __init__(self, sources: Sources, sent: Sent, paced: bool) -> None:
+        super().__init__(sources.network)
+        self.assets, self.store = sources.assets, sources.store
+        self.exchanges: list[Exchange] = []
+        self.checkpoint: tuple[Cookies, str] | None = None  # the cookies and referer of the latest document
+        self.download: Download | None = None
+        self.unrendered: Reply | None = None  # the window went to a document that is read as sent
+        self.suspects: dict[str, Reply] = {}  # error replies that are a failure only if the page trips over them
+        self.failed_frames: dict[str, str] = {}
+        self.counts: Counter[bytes] = Counter()
+        self._sent = sent
+        self._pace_next = paced
+
+    async def answer(self, ask: Ask) -> Reply | None:
+        exchanges = self.exchanges  # a late reply belongs to the document that asked
+        reply = None
+        try:
+            if ask.purpose in (Purpose.CODE, Purpose.EXTRA) and ask.method == "GET":
+                reply = await self.assets.fetch(ask, self.fetch)
+                if self.assets.holds(reply):
+                    return reply
+            else:
+                reply = await self.fetch(ask)
+            self._judge(ask, reply)
+        except (PageError, Skipped) as error:
+            self._lacks(ask, error)
+        self._record(exchanges, ask, reply)
+        return reply
+
+    async def answer_window(self, ask: Ask, cookies: Callable[[], Awaitable[Cookies]] | None) -> Reply:
+        if self.document:
+            reply, self.document = self.document, None
+            self.counts[ask.key] += 1
+            self._record(self.exchanges, ask, reply)
+            return reply
+        if self.counts[ask.key] >= MAX_LOADS_OF_ONE_URL:
+            return stay(ask.url)
+        jar = asyncio.ensure_future(cookies()) if cookies else None
+        try:
+            reply = replace(await self.fetch(ask), url=ask.page_url)
+            require_web(urljoin(ask.url, reply.location))
+            if self.network.is_failure(reply):
+                raise HttpStatusError(reply, is_page=True)
+        except (PageError, Skipped) as error:
+            self.fail(error)
+            return stay(ask.url)
+        finally:
+            found = await jar if jar else []
+        if not reply.location and reply.status != 204:
+            reply = self._arrive(ask, reply, found if jar else None)
+        self._record(self.exchanges, ask, reply)
+        return reply
+
+    def _arrive(self, ask: Ask, reply: Reply, cookies: Cookies | None) -> Reply:
+        kind = kind_of(reply)
+        if kind is DocumentKind.HTML:
+            if cookies is not None:
+                self.exchanges = []
+                self.checkpoint = cookies, ask.headers.get("Referer", "")
+            return reply
+        if kind is DocumentKind.DOWNLOAD:
+            self.download = Download.of(reply)
+        else:
+            self.unrendered = reply
+        return replace(stay(ask.url), headers=[pair for pair in reply.headers if pair[0].lower() == "set-cookie"])
+
+    async def fetch(self, ask: Ask) -> Reply:
+        # An event costs one turn of the domain's delay, as a page does. What the page then loads rides with it.
+        if ask.purpose is Purpose.PAGE or (self._pace_next and ask.purpose in (Purpose.DATA, Purpose.FRAME)):
+            ask.paced = ask.purpose is Purpose.PAGE or self.network.is_own(ask)
+            self._pace_next &= not ask.paced
+        occurrence = self._sent.counts[ask.key] + self.counts[ask.key]
+        self.counts[ask.key] += 1
+        if ask.purpose not in (Purpose.CODE, Purpose.EXTRA):
+            ask.lineage = f"{self._sent.lineage} {occurrence}"
+        if (ask.key, occurrence) not in self._sent.replies:
+            sending = droppable(self._sent.fetch(ask, self.network, self.store))
+            self._sent.replies[ask.key, occurrence] = sending
+        began, served = time.monotonic(), 0.0
+        try:
+            reply = await asyncio.shield(self._sent.replies[ask.key, occurrence])
+            served = reply.seconds
+            return reply
+        finally:
+            self.credit += max(time.monotonic() - began - served - 0.05, 0)
+
+    def _judge(self, ask: Ask, reply: Reply) -> None:
+        if ask.purpose is Purpose.FRAME and kind_of(reply) is DocumentKind.DOWNLOAD and reply.status == 200:
+            self.download = Download.of(reply)
+        elif reply.status >= 500 or reply.status in (408, 429):
+            self._lacks(ask, HttpStatusError(reply))
+        if self.network.is_failure(reply) and ask.purpose is Purpose.FRAME:
+            self._lacks(ask, HttpStatusError(reply))
+        elif self.network.is_failure(reply) and ask.purpose is Purpose.DATA:
+            self.suspects[ask.url] = reply
+
+    def _lacks(self, ask: Ask, error: Exception) -> None:
+        if ask.purpose is Purpose.FRAME:
+            self.failed_frames[ask.url] = str(error)
+        elif ask.purpose is not Purpose.EXTRA and self.network.is_own(ask):
+            self.fail(error)
+
+    def _record(self, exchanges: list[Exchange], ask: Ask, reply: Reply | None) -> None:
+        exchanges.append(exchange_of(ask, reply, self.store))
+        self._sent.recorded_bytes += len(reply.body) if reply else 0
+        if self._sent.recorded_bytes > MAX_RECORDED_BYTES:
+            self.fail(PageError(f"the page's replies are over the limit of {MAX_RECORDED_BYTES >> 20} MB recorded"))

@@ -1,0 +1,90 @@
+"""The two ways in which a replica makes moves until something holds: repeating an event, and waiting."""
+
+import time
+from asyncio import sleep
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Protocol
+
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.snapshot import Snapshot
+from serrano_scrapy.errors import PageError, Stopped
+from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.replicas.rendering import Moved
+from serrano_scrapy.state.event import Event
+
+MAX_ROUNDS = 100_000
+WAIT_STEP = 0.1  # seconds
+
+
+class Mover(Protocol):
+    """What the loops need of a replica."""
+
+    browsing: Browsing
+    frames: list[Locator]
+
+    @property
+    def snapshot(self) -> Snapshot: ...
+
+    @property
+    def is_rendered(self) -> bool: ...
+
+    async def pin(self, event: Event, here: bool = False) -> Event: ...
+
+    async def move(self, event: Event, lazily: bool = False) -> Moved | None: ...
+
+    async def follow_refresh(self, waited: float = 0) -> bool: ...
+
+
+async def repeat(
+    replica: Mover, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+) -> AsyncIterator[None]:
+    """Issues an event until it changes nothing. With `stepwise`, yields after each; else at the end only."""
+    seen, again = {replica.snapshot.digest()}, None
+    for done in range(1, (limit or MAX_ROUNDS) + 1):
+        had_view = not again
+        if not again:
+            if not (wanted := await next_event()):
+                return
+            event = replace(await replica.pin(wanted, here=True), stepwise=stepwise, repeats=True)
+        else:
+            event = replace(event, target=again["target"])
+        moved = await replica.move(event, lazily=not stepwise and done != limit)
+        news = (moved and moved.steady.news.get("repeat")) or {}
+        if moved and moved.steady.gone:
+            return
+        if not moved:
+            await replica.follow_refresh()
+        if again := not stepwise and done != limit and news.get("again"):
+            continue
+        digest = replica.snapshot.digest()
+        changed = digest not in seen and (had_view or news.get("textChanged", True))
+        seen.add(digest)
+        if not changed and not (moved and moved.steady.scrolled):
+            return
+        yield
+    if not limit:
+        raise PageError(f"the event was repeated {MAX_ROUNDS:,} times, which is the limit; give it a max")
+
+
+async def wait(replica: Mover, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
+    began = shown = time.monotonic()
+    if await is_met():
+        return True
+    while replica.is_rendered or replica.snapshot.page.refresh:
+        if seconds is not None and time.monotonic() - began >= seconds:
+            break
+        await sleep(WAIT_STEP)
+        if replica.browsing.stopped:
+            raise Stopped
+        before = replica.snapshot
+        if replica.is_rendered:
+            await replica.move(Event("PASS", WAIT_STEP * 1000, frames=replica.frames))
+        if await replica.follow_refresh(time.monotonic() - shown):
+            shown = time.monotonic()
+        if replica.snapshot is not before and await is_met():
+            if replica.is_rendered:
+                await replica.move(Event("SETTLE", frames=replica.frames))
+                await replica.follow_refresh()
+            return True
+    return False

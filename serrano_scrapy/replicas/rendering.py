@@ -1,0 +1,138 @@
+"""A replica's side in the browser: makes moves on a tab, and writes them into the trail."""
+
+from base64 import b64decode
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.recording import Recording
+from serrano_scrapy.replay.replayer import Replayer
+from serrano_scrapy.replay.sent import Sent
+from serrano_scrapy.replay.sources import Sources
+from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.trail import Move, Visitor
+from serrano_scrapy.web.documents import Download
+from serrano_scrapy.web.http import HttpStatusError, Reply
+
+if TYPE_CHECKING:
+    from serrano_scrapy.browser.settling import Steady
+    from serrano_scrapy.browser.tab import Tab
+
+T = TypeVar("T")
+Look = dict[str, Any] | None  # asks for a snapshot; see page/api.js
+
+TRIES = 3  # of a move whose tab or browser dies
+
+
+@dataclass
+class Moved:
+    steady: Steady
+    recording: Recording
+
+    @property
+    def download(self) -> Download | None:
+        """One that the page made itself, or that a request brought."""
+        made = self.steady.download
+        if made and "body" in made:
+            return Download(made["name"], made["type"], b64decode(made["body"]))
+        return self.recording.download
+
+
+class Rendering:
+    """The tab is only a cache of `trail`: when it is lost, another is brought to the same state."""
+
+    def __init__(self, browsing: Browsing, sources: Sources, sent: Sent) -> None:
+        self.trail: str | None = None
+        self.tab: Tab | None = None
+        self._is_inherited = True  # no move has been made yet, so any tab is the parent's
+        self._browsing, self._sources, self._store, self._sent = browsing, sources, sources.store, sent
+
+    def release(self) -> None:
+        if self.tab:
+            assert self._browsing.started
+            self._browsing.started.give_back(self.tab)
+            self.tab = None
+
+    def hand_over(self, heir: Rendering) -> None:
+        heir.tab, self.tab = self.tab, None
+
+    async def load(self, document: Reply, referer: str, visitor: Visitor, look: Look) -> Moved:
+        async def load(tab: Tab) -> Moved:
+            recording = self._recording(paced=False)
+            recording.checkpoint = visitor.cookies, referer
+            return await self._record(tab, None, recording, tab.load(document, referer, visitor, look))
+
+        self.trail = None
+        return await self._on_tab(load)
+
+    async def perform(self, event: Event, look: Look) -> Moved:
+        if event.type != "PASS":
+            self._sent.lineage = event.after(self._sent.lineage)
+
+        async def perform(tab: Tab) -> Moved:
+            return await self._record(tab, event, self._recording(paced=True), tab.perform(event, look))
+
+        return await self._on_tab(perform, clicks=event.type == "ONCLICK")
+
+    async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
+        return await self._on_tab(lambda tab: tab.supervise(tab.ask(frames, method, *arguments)))
+
+    async def visitor(self) -> Visitor:
+        return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))
+
+    async def _on_tab(self, work: Callable[[Tab], Awaitable[T]], clicks: bool = False) -> T:
+        tries = 0
+        while True:
+            try:
+                return await work(await self._restored(clicks))
+            except BrowserLost:
+                self.release()
+                if (tries := tries + 1) == TRIES:
+                    raise
+                self._browsing.count("browser/retries")
+                await self._browsing.pool.check()
+
+    def _recording(self, paced: bool) -> Recording:
+        return Recording(self._sources, self._sent, paced)
+
+    async def _record(
+        self, tab: Tab, event: Event | None, recording: Recording, work: Coroutine[None, None, Steady]
+    ) -> Moved:
+        tab.state, tab.tripped_over = None, ""
+        steady: Steady = await tab.supervise(work, recording)
+        if reply := recording.suspects.get(tab.tripped_over):
+            raise PageError(f"{HttpStatusError(reply)}, which the page did not handle (see HTTPERROR_ALLOWED_CODES)")
+        if recording.checkpoint:
+            cookies, referer = recording.checkpoint
+            storage = {origin: held for origin, held in (tab.storage | steady.born).items() if any(held.values())}
+            move = Move(
+                recording.exchanges, visitor=self._store.put_visitor(Visitor(cookies, storage)), referer=referer
+            )
+            tab.count_document()
+            if tab.windows.has_openers:
+                await tab.supervise(tab.windows.close_openers())
+        else:
+            loaded = steady.news.get("loaded") or steady.frames or any(e.purpose != "data" for e in recording.exchanges)
+            move = Move(recording.exchanges, self.trail, event, loaded_nothing=not loaded, take=steady.news.get("take"))
+        self.trail = tab.state = self._store.put_move(move)
+        self._sent.counts.update(recording.counts)
+        self._sent.replies.clear()
+        return Moved(steady, recording)
+
+    async def _restored(self, click_follows: bool) -> Tab:
+        if self.tab and self.tab.is_worn and self._is_inherited:
+            self.release()  # else a long listing would keep one tab for ever
+        self._is_inherited = False
+        if self.tab and (not self.trail or self.tab.state == self.trail):
+            return self.tab
+        moves = await self._store.moves(self.trail)
+        keys = [key for key, _ in moves]
+        self.tab = tab = self.tab or await self._browsing.pool.take(keys)
+        if tab.state != self.trail and moves:
+            replayer = Replayer(tab, self._sources, self._browsing.discerning, self._browsing.count)
+            await replayer.catch_up(moves, click_follows)
+        return tab

@@ -1,0 +1,349 @@
+"""One branch's page. It stays on plain HTTP while nothing in it can run, and moves into a tab when something can."""
+
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+from uuid import uuid4
+
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.snapshot import Snapshot
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.sent import Sent, exchange_of
+from serrano_scrapy.replay.sources import Sources
+from serrano_scrapy.replicas import loops
+from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.replicas.events import Pinning
+from serrano_scrapy.replicas.plain import PlainLoader, Unrendered
+from serrano_scrapy.replicas.rendering import Look, Moved, Rendering
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.trail import Move, Position, Store, Visitor
+from serrano_scrapy.web import documents
+from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
+from serrano_scrapy.web.http import Ask, Network, Purpose, Reply, without_fragment
+
+KEPT_SNAPSHOTS = 8  # as in page/api.js
+
+
+class Needs(NamedTuple):
+    """What the steps need of their page."""
+
+    render: str = "auto"  # or "always" or "never"
+    layout: bool = False  # snapshots say what is hidden
+
+
+class Replica:
+    """Use it in a `with` block, at whose end its tab goes back to the pool unless it was handed over."""
+
+    def __init__(
+        self,
+        browsing: Browsing,
+        needs: Needs,
+        store: Store | None = None,
+        lineage: str = "",
+        network: Network | None = None,
+    ) -> None:
+        network = network or browsing.network
+        self.store, self.sent = store or Store(), Sent(lineage)
+        self.rendering = Rendering(browsing, Sources(network, browsing.assets, self.store), self.sent)
+        self.render, self.layout = needs
+        self.frames: list[Locator] = []
+        self.download: Download | None = None
+        self.first_document: Unrendered | None = None  # as it was sent, for a trace
+        self.browsing, self._network = browsing, network
+        self._plain = PlainLoader(network, self.sent, browsing.options.max_redirects)
+        self._unrendered: Unrendered | None = None
+        self._snapshots: defaultdict[int, deque[Snapshot]] = defaultdict(
+            lambda: deque(maxlen=KEPT_SNAPSHOTS)
+        )  # by frame depth
+        self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
+        self._failed_frames: dict[str, str] = {}
+        self._refresh_header = ""
+        self._visiting: Visitor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.rendering.release()
+
+    def hand_over(self, heir: Replica) -> None:
+        self.rendering.hand_over(heir.rendering)
+
+    @property
+    def live_trail(self) -> str | None:
+        """The trail that its tab stands at the end of. An heir can go on from there without a replay."""
+        return self.rendering.tab.state if self.rendering.tab else None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshots[len(self.frames)][-1]
+
+    @property
+    def page(self) -> Page:
+        return self.snapshot.page
+
+    @property
+    def lineage(self) -> str:
+        return self.sent.lineage
+
+    @property
+    def has_page(self) -> bool:
+        return bool(self._snapshots[len(self.frames)])
+
+    @property
+    def is_rendered(self) -> bool:
+        return self._unrendered is None
+
+    # Getting there
+
+    async def first_request(self, position: Position, url: str) -> Ask:
+        """For a branch that starts with a page load. Its reply goes to `start`."""
+        self._visiting = await self.store.visitor(position.visitor)
+        return self._plain.ask(url, self._network.referer(position.url, url), self._visiting)
+
+    async def start(self, position: Position, event: Event | None, reply: Reply | None = None) -> None:
+        if event and (url := event.visits):
+            visitor = self._visiting or await self.store.visitor(position.visitor)
+            if left := await self._visit(url, self._network.referer(position.url, url), visitor, reply):
+                nothing = Unrendered(Reply(url, 200, [], b""), "", left)
+                await (self.start(position, None) if position.trail else self._read(nothing))
+                self._stay(left)
+            await self.follow_refresh()
+            return
+        assert position.trail
+        move = await self.store.move(position.trail)
+        self.frames = position.frames
+        if move.rendered:
+            self.rendering.trail = position.trail
+        else:
+            document = replace(await self.store.reply(move.exchanges[0]), url=position.url)
+            await self._read(
+                Unrendered(document, move.referer, await self.store.visitor(move.visitor)), may_render=False
+            )
+        if event:
+            await self.perform(event)
+        elif self.is_rendered:
+            await self._look()
+
+    async def show(self, reply: Reply, referer: str, visitor: Visitor) -> None:
+        """Starts from a document that has been fetched already."""
+        await self._read(Unrendered(reply, referer, visitor))
+        await self.follow_refresh()
+
+    async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> Visitor | None:
+        """Gives the visitor if no page came, but a download or nothing."""
+        document = await self._plain.load(url, referer, visitor, reply)
+        kind = kind_of(document.reply)
+        self.download = None if kind is DocumentKind.HTML else Download.of(document.reply)
+        if kind is DocumentKind.DOWNLOAD or document.reply.status == 204:
+            return self._after(document)
+        await self._read(document)
+        return None
+
+    def _stay(self, visitor: Visitor) -> None:
+        """The window keeps its document, with the cookies that a request has brought."""
+        if self._unrendered:
+            reply, referer, _ = self._unrendered
+            headers = [pair for pair in reply.headers if pair[0].lower() != "set-cookie"]
+            self._unrendered, self._keys = Unrendered(replace(reply, headers=headers), referer, visitor), {}
+
+    def _after(self, document: Unrendered) -> Visitor:
+        return replace(document.visitor, cookies=self._network.cookies_after(document.visitor.cookies, document.reply))
+
+    async def _read(self, document: Unrendered, may_render: bool = True) -> None:
+        self.first_document = self.first_document or document
+        self.rendering.trail, self.frames = None, []
+        self._unrendered, self._keys, self._refresh_header = document, {}, document.reply.header("Refresh")
+        is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
+        page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
+        if page is None or (is_html and self.render == "auto" and page.can_run):
+            look = self._look_request()
+            await self._take(await self.rendering.load(*document, look), look)
+        else:
+            self._snapshots[0].append(Snapshot(page))
+
+    async def follow_refresh(self, waited: float = 0) -> bool:
+        """A refresh to the same URL is endless work: only a WAIT lets it happen."""
+        followed = False
+        for _ in range(self.browsing.options.max_redirects + 1):
+            refresh = self.page.refresh or (not self.frames and documents.refresh(self._refresh_header, self.page.url))
+            if not refresh:
+                return followed
+            seconds, url = refresh
+            if without_fragment(url) == without_fragment(self.page.url):
+                if followed or waited < max(seconds, 1):
+                    return followed
+            elif seconds > max(self.browsing.options.horizon, waited):
+                return followed
+            await self.move(self._pinning().url(url, reload=True))
+            followed, waited = True, 0
+            if self.download:
+                return True
+        raise PageError("the page refreshes from one URL to another without end")
+
+    # Acting
+
+    async def pin(self, event: Event, here: bool = False) -> Event:
+        """As plain data: for this replica if `here`, else for any."""
+        read_from = None if event.element is None else self.snapshot_of(event.element)
+        pinned = await self._pinning().event(event, read_from, here)
+        if pinned.secret:
+            self.browsing.secrets.typed_as_password(str(event.value))
+        return pinned
+
+    def _pinning(self) -> Pinning:
+        return Pinning(self.snapshot, self.frames, self.rendering if self.is_rendered else None, self.render != "never")
+
+    async def act(self, event: Event) -> None:
+        await self.perform(await self.pin(event, here=True))
+
+    async def perform(self, event: Event) -> None:
+        await self.move(event)
+        await self.follow_refresh()
+
+    def repeat(
+        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+    ) -> AsyncIterator[None]:
+        return loops.repeat(self, next_event, limit, stepwise)
+
+    async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
+        return await loops.wait(self, is_met, seconds)
+
+    async def enter_frame(self, element: Element) -> None:
+        if element.tag not in ("iframe", "frame"):
+            raise PageError(f"FRAME matched a <{element.tag}>, which is no frame")
+        if not self.is_rendered and self.render == "never":
+            raise PageError('FRAME needs a browser, and the service has render="never"')
+        await self._into_browser()
+        if failure := self._failed_frames.get(without_fragment(self.page.absolute(element.get("src", "")))):
+            raise PageError(failure)
+        self.frames = [*self.frames, self.snapshot.locator(element)]
+        self._keys["outside"] = self.rendering.trail
+        await self._look()
+
+    async def leave_frame(self, depth: int) -> None:
+        """Back to the document that is `depth` frames down."""
+        untouched = len(self.frames) == depth + 1 and self._keys.get("outside") == self.rendering.trail
+        self.frames = self.frames[:depth]
+        if not untouched and self.is_rendered:
+            await self._look()
+
+    async def move(self, event: Event, lazily: bool = False) -> Moved | None:
+        if url := event.visits:
+            if left := await self._visit(url, self._network.referer(self.page.url, url), await self.visitor()):
+                self._stay(left)
+            return None
+        if event.type == "URL" and self._unrendered:
+            document = self._unrendered._replace(reply=replace(self._unrendered.reply, url=str(event.value)))
+            await self._read(document, may_render=False)
+            return None
+        await self._into_browser()
+        look = self._look_request(unless_unchanged=event.type == "PASS") | {"lazily": lazily}
+        moved = await self.rendering.perform(event, look)
+        await self._take(moved, look)
+        return moved
+
+    async def _into_browser(self) -> None:
+        if self._unrendered:
+            snapshot, look = self.snapshot, self._look_request()
+            await self._take(await self.rendering.load(*self._unrendered, look), look)
+            if len(snapshot.page.elements) == len(self.page.elements):
+                # It is the same tree, and steps that are under way hold its elements.
+                snapshot.serial = self._snapshots[0].pop().serial
+
+    async def _take(self, moved: Moved, look: dict[str, Any]) -> None:
+        self._unrendered, self._keys, self.frames = None, {}, moved.steady.frames
+        self._failed_frames |= moved.recording.failed_frames
+        self.download = moved.download or self.download
+        if moved.recording.checkpoint:
+            document = await self.store.reply(moved.recording.exchanges[0])
+            self._refresh_header = document.header("Refresh")
+        self._keep(moved.steady.news, look)
+        if (link := moved.steady.download) and "body" not in link:
+            file = await self._plain.load(
+                link["url"], self._network.referer(self.page.url, link["url"]), await self.visitor()
+            )
+            self.download = Download.of(file.reply, link["name"])
+        elif reply := moved.recording.unrendered:
+            self.download = Download.of(reply)
+            await self._read(Unrendered(reply, "", await self.visitor()))
+
+    # Reading
+
+    def _look_request(self, unless_unchanged: bool = False) -> dict[str, Any]:
+        return {
+            "serial": uuid4().hex[:12],
+            "layout": self.layout,
+            "known": self.snapshot.version if unless_unchanged else None,
+        }
+
+    async def _look(self) -> None:
+        look = self._look_request()
+        self._keep(await self.rendering.ask(self.frames, "look", look), look)
+
+    def _keep(self, news: dict[str, Any] | None, look: Look) -> None:
+        if news and look and (taken := news.get("snapshot")):
+            page = Page.from_dump(taken["dump"], news["url"])
+            self._snapshots[len(self.frames)].append(Snapshot(page, taken["volatile"], look["serial"], news["version"]))
+        elif not self.has_page:
+            raise PageError("the browser shows no document that can be read")
+
+    def snapshot_of(self, element: Element) -> Snapshot | None:
+        return next(
+            (snapshot for snapshot in reversed(self._snapshots[len(self.frames)]) if snapshot.holds(element)), None
+        )
+
+    def locator(self, element: Element) -> Locator | None:
+        return self.snapshot.locator(element) if self.snapshot.holds(element) else None
+
+    def find(self, locator: Locator) -> Element:
+        element = self.snapshot.locators.find(locator)
+        if element is None:
+            raise PageError(f"the replica has no <{locator['tag']}> like the one that was read")
+        return element
+
+    async def current(self, element: Element) -> Element:
+        """The same node in the newest snapshot, or the element itself if it is gone."""
+        earlier, snapshot = self.snapshot_of(element), self.snapshot
+        if not earlier or earlier is snapshot:
+            return element
+        if earlier.serial and self.is_rendered:
+            position = await self.rendering.ask(
+                self.frames, "follow", earlier.serial, earlier.page.index(element), snapshot.serial
+            )
+            if position >= 0:
+                return snapshot.page.elements[position]
+        same_document = without_fragment(earlier.page.url) == without_fragment(snapshot.page.url)
+        successor = snapshot.successor(element, earlier) if same_document else None
+        return element if successor is None else successor
+
+    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
+        return await self.store.latest_json(self.rendering.trail, matches)
+
+    # Forking
+
+    async def visitor(self) -> Visitor:
+        return self._after(self._unrendered) if self._unrendered else await self.rendering.visitor()
+
+    async def position(self, event: Event | None, with_page: bool = False) -> Position:
+        """Where a replica for `event` starts. A page load needs no more than the visitor, unless `with_page`."""
+        position = Position(self.page.url, frames=self.frames)
+        if visits := event is not None and event.visits:
+            if "visitor" not in self._keys:
+                self._keys["visitor"] = self.store.put_visitor(await self.visitor())
+            position.visitor = self._keys["visitor"]
+        if with_page or not visits:
+            if not visits and self.render != "never" and self.snapshot.has_frames:
+                await self._into_browser()  # else each replica would ask the server for the frames
+            position.trail = self.rendering.trail if not self._unrendered else self._checkpoint(self._unrendered)
+        return position
+
+    def _checkpoint(self, document: Unrendered) -> str | None:
+        if "trail" not in self._keys:
+            exchange = exchange_of(Ask(document.reply.url, Purpose.PAGE), document.reply, self.store)
+            visitor = self.store.put_visitor(document.visitor)
+            move = Move([exchange], visitor=visitor, referer=document.referer, rendered=False)
+            self._keys["trail"] = self.store.put_move(move)
+        return self._keys["trail"]

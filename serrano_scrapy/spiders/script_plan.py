@@ -1,0 +1,127 @@
+"""The plan of a crawl that runs a BODED script."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from serrano_scrapy.boded import live
+from serrano_scrapy.boded.run import Host, ServiceRun, once_key
+from serrano_scrapy.boded.steps import Do, Issuing, Scrape, Service, Var
+from serrano_scrapy.crawl.files import Files
+from serrano_scrapy.crawl.plan import Arrival, Claim, Plan
+from serrano_scrapy.crawl.runner import JobRunner
+from serrano_scrapy.errors import ScriptError
+from serrano_scrapy.project.files import read_script
+from serrano_scrapy.project.urls import web_start
+from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.spiders.host import CrawlHost
+from serrano_scrapy.state.branch import Branch, Task
+from serrano_scrapy.state.event import visit
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.state.trail import Position
+from serrano_scrapy.web.http import digest, without_fragment
+
+logger = logging.getLogger(__name__)
+
+
+class ScriptPlan(Plan):
+    def __init__(self, runner: JobRunner, path: Path, text: str | None = None) -> None:
+        """`text` stands in for what the file holds."""
+        settings, browsing, folder = runner.crawler.settings, runner.browsing, path.resolve().parent
+        script, wrappers = read_script(path, settings, runner.arguments, text)
+        self.script = script
+        self.columns = script.columns
+        self.makes_queries = bool(wrappers or settings["BODED_BODEDLETS"])
+        self.identity = (
+            {"script": script.text}
+            | {f"wrapper {name}": text for name, text in wrappers.items()}
+            | {f"argument {name}": value for name, value in script.from_environment.items()}
+        )
+        self._runner, self._files, self._stores_files = runner, Files(runner.crawler), bool(settings["FILES_STORE"])
+        scrolls = any(isinstance(step, Do) and step.repeat and step.type == "ONSCROLL" for step in script.steps)
+        browsing.options = replace(browsing.options, scrolls=scrolls)
+        self._name_secrets(browsing.secrets)
+        for service in script.services.values():
+            if service.reads_file and not self._stores_files:
+                raise ScriptError("file() needs the FILES_STORE setting", script.file, service.line)
+        self._start_url = web_start(script, folder) or runner.serve(script.start, folder)
+
+    def _name_secrets(self, secrets: Secrets) -> None:
+        for name, value in self.script.from_environment.items():
+            secrets.add(f"argument {name}", value, secret=True)
+        for step in self.script.steps:
+            if isinstance(step, Issuing) and step.value and not step.value.names:
+                secrets.values[f"step {step.number}"] = step.value.source
+            for unit in step.wrapper.units() if isinstance(step, Scrape) else ():
+                live.name_literals(unit, secrets)
+
+    def seeds(self) -> Iterable[Branch]:
+        return [Branch(Position(), visit(self._start_url), self.script.first_service.task, self.script.init.line)]
+
+    def _service(self, branch: Branch) -> Service:
+        return self.script.services[branch.task.service]
+
+    def needs(self, branch: Branch) -> Needs:
+        return Needs(self._service(branch).render, self._service(branch).needs_layout)
+
+    def place(self, branch: Branch) -> str:
+        return self.script.place(branch.line)
+
+    async def is_wanted(self, branch: Branch, claim: Claim) -> bool:
+        return not branch.visits or await self._may_have(branch.task, branch.visits, claim)
+
+    async def _may_have(self, task: Task, url: str, claim: Claim) -> bool:
+        """Every way into a service counts towards `once`, though only an event that asks for it is held to it."""
+        if task.service not in self.script.once:
+            return True
+        return await claim(once_key(task.service, url)) or not task.once
+
+    async def run(self, arrival: Arrival) -> None:
+        replica, harvest, host = arrival.replica, arrival.harvest, CrawlHost(self._runner, self._files, arrival)
+        task = replace(arrival.branch.task)  # a retry starts from the task as it was stored
+        if arrival.branch.event and not await self._enter(arrival, task):
+            return
+        run = self.service_run(task, arrival, host)
+        try:
+            await run.start()
+        finally:
+            for number, tally in harvest.steps.items():
+                harvest.marks.add(f"{'matched' if tally.matches else 'ran'} {number}")
+        if replica.download and replica.download.is_attachment and self._stores_files:
+            await host.file()
+        if run.read_nothing and not harvest.failures:
+            self._report_empty(arrival)
+
+    def service_run(self, task: Task, arrival: Arrival, host: Host) -> ServiceRun:
+        return ServiceRun(self.script, task, arrival.replica, host, arrival.harvest)
+
+    async def _enter(self, arrival: Arrival, task: Task) -> bool:
+        """False if the service has had this URL already under `once`, or this page higher up in the branch."""
+        replica, url = arrival.replica, arrival.replica.page.url
+        if url != arrival.branch.visits and not await self._may_have(task, url, arrival.claim):
+            return False
+        if task.service in self.script.looping:
+            page = f"{task.service} {without_fragment(url)} {replica.snapshot.digest()}"
+            mark = digest(page.encode() + (replica.download.body if replica.download else b""))[:16] + " "
+            if mark in task.seen:
+                self._runner.browsing.count("loops_ended")
+                return False
+            task.seen += mark
+        return True
+
+    def _report_empty(self, arrival: Arrival) -> None:
+        service, url = self._service(arrival.branch), arrival.replica.page.url
+        self._runner.browsing.count("pages/no_match")
+        arrival.harvest.marks.add(f"empty {service.number}")
+        logger.warning("%s: no VAR of %s matched on %s", self.script.place(service.line), service.name, url)
+
+    def remarks(self, marks: set[str]) -> Iterable[str]:
+        for step in self.script.steps:
+            place, selector = self.script.place(step.line), getattr(step, "selector", None)
+            unmatched = f"ran {step.number}" in marks and f"matched {step.number}" not in marks
+            if isinstance(step, Service) and f"empty {step.number}" in marks:
+                yield f"{place}: on some pages no VAR of {step.name} matched; the warnings above name them"
+            elif unmatched and (selector or isinstance(step, Var | Scrape)):
+                source = f": {selector.source}" if selector else ""
+                yield f"{place}: {step.tag} matched nothing in the whole crawl{source}"

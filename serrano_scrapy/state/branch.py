@@ -1,0 +1,143 @@
+"""A branch's replay state, and what running it gives."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypedDict
+
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.errors import SetupError
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.trail import Exchange, Position
+
+FORMAT = 1  # of branches, moves and visitors in a stored job
+
+
+class PackedNode(TypedDict, total=False):
+    """A FOREACH's node: a place in the branch's page, or a copy as text or XML."""
+
+    locator: Locator
+    attribute: str | None
+    text: str
+    xml: str
+
+
+@dataclass
+class Task:
+    """What a script is to do with a branch's page."""
+
+    steps: int = 0  # the number of the service or FOREACH that holds them
+    service: str = ""
+    variables: dict[str, Any] = field(default_factory=dict)
+    nodes: dict[str, PackedNode] = field(default_factory=dict)  # of the FOREACHes above, by name
+    node: PackedNode | None = None  # of the FOREACH whose turn this is
+    seen: str = ""  # marks of the pages higher up in the branch
+    once: bool = False
+    matched: bool | None = None  # whether any VAR has on this page; None before the first
+    recorded_from: list[int] | None = None  # in a recording: the parent's tape, and the place among its forks
+
+    def dump(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value != DEFAULT_TASK[name]}
+
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{name: value for name, value in stored.items() if name in DEFAULT_TASK})
+
+
+DEFAULT_TASK = vars(Task())
+
+
+@dataclass
+class Branch:
+    position: Position
+    event: Event | None  # issued on a replica of `position`; None to go on from there as it is
+    task: Task = field(default_factory=Task)
+    line: int | None = None  # of the step or the URL that made it
+    lineage: str = ""  # a hash of the events that led here
+    parent: str | None = None  # the id of its entry
+    depth: int = 0
+    optional: bool = False
+    blobs: list[str] = field(default_factory=list)  # that the task needs
+    secrets: list[str] = field(default_factory=list)  # the names of those known so far
+    done: list[str] = field(default_factory=list)  # the keys of what it gave in a run in which it then failed
+    posts: list[Exchange] = field(default_factory=list)  # that the server took in that run
+
+    @property
+    def visits(self) -> str | None:
+        """The URL, if the branch starts with a page load that needs no replica."""
+        return self.event.visits if self.event else None
+
+    @property
+    def url(self) -> str:
+        return self.visits or self.position.url
+
+    @property
+    def is_seed(self) -> bool:
+        return not self.position.url
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (*self.position.needs, *self.blobs, *(post.body for post in self.posts))
+
+    def dump(self) -> bytes:
+        stored = vars(self) | {"position": vars(self.position), "task": self.task.dump(), "format": FORMAT}
+        del stored["event"]
+        return json.dumps(stored | {"action": self.event and self.event.dump()}).encode()
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        stored = json.loads(data)
+        if (found := stored.pop("format")) != FORMAT:
+            raise SetupError(f"the job's branches have format {found}, and this release reads format {FORMAT}")
+        event = stored.pop("action")
+        parts = {
+            "position": Position(**stored["position"]),
+            "event": event and Event.load(event),
+            "task": Task.load(stored["task"]),
+            "posts": [Exchange(*post) for post in stored["posts"]],
+        }
+        return cls(**stored | parts)
+
+
+class Turn(NamedTuple):
+    """A branch's place in the serial loops of its parent."""
+
+    groups: tuple[str, ...] = ()
+    after: str | None = None
+
+
+class Fork(NamedTuple):
+    branch: Branch
+    turn: Turn = Turn()
+    once: str | None = None
+
+
+@dataclass
+class Tally:
+    runs: int = 0
+    matches: int = 0
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Fault:
+    place: str  # FILE:LINE
+    url: str
+    cause: str
+    error: BaseException | None = None  # of Python, if there is one behind it
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.url}: {self.cause}"
+
+
+@dataclass
+class Harvest:
+    """Filled as the branch runs, so that it holds what came before a failure too."""
+
+    items: list[Any] = field(default_factory=list)
+    forks: list[Fork] = field(default_factory=list)
+    failures: list[Fault] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)  # remembered for the whole job, for its last lines
+    steps: dict[int, Tally] = field(default_factory=dict)  # by the step's number in its script
+
+    def fail(self, place: str, url: str, error: BaseException) -> None:
+        self.failures.append(Fault(place, url, str(error), error.__cause__))

@@ -1,0 +1,58 @@
+"""An event: one thing that a user does to a page."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.page import Element
+from serrano_scrapy.web.http import digest
+
+type EventValue = str | float | list[str] | None
+
+
+@dataclass(frozen=True)
+class Event:
+    """A step gives it an `element`. A replica pins it down as plain data, with a `target` that any replica can find.
+
+    Its type is one of BODED's, or VISIT (a page load that needs no replica), EDIT (a Serrano action's change),
+    PASS (real time passes) or SETTLE (nothing happens, and the page comes to rest).
+    """
+
+    type: str
+    value: EventValue = None
+    element: Element | None = field(default=None, compare=False, repr=False)
+    target: Locator | None = None
+    frames: list[Locator] = field(default_factory=list)  # from the window down to the target's document
+    secret: bool = False  # the value goes into a password field
+    repeats: bool = False
+    stepwise: bool = False  # the page is read between the repeats
+
+    @property
+    def visits(self) -> str | None:
+        return str(self.value) if self.type == "VISIT" else None
+
+    @property
+    def seed(self) -> str:
+        """Of the page's random numbers from this event on."""
+        return json.dumps([self.type, self.target and self.target["path"]])
+
+    def after(self, lineage: str) -> str:
+        """A hash of what was done and not of where the script says it, so that the HTTP cache outlives an edit."""
+        paths = [locator["path"] for locator in (*self.frames, self.target) if locator]
+        return digest(ascii((lineage, self.type, paths, None if self.secret else self.value)).encode())
+
+    def dump(self) -> dict[str, Any]:
+        stored = {name: value for name, value in vars(self).items() if name != "element" and value}
+        return stored | {"value": self.value}
+
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{name: stored[name] for name in STORED_FIELDS if name in stored})
+
+
+STORED_FIELDS = [each.name for each in fields(Event)]
+
+
+def visit(url: str) -> Event:
+    return Event("VISIT", url)

@@ -1,0 +1,171 @@
+"""A page's history: a checkpoint and the moves since, each with the replies that it got.
+
+Every part is a blob named by its hash, and a move names the one before. So a branch holds one key however
+long its history, and siblings share all of it.
+"""
+
+import json
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.web.http import Cookies, Purpose, Reply, digest
+
+CACHE_BYTES = 8 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    """Stored by content hash, for as long as an entry or another stored blob needs it."""
+
+    data: bytes
+    needs: tuple[str, ...] = ()
+
+
+@dataclass
+class Visitor:
+    """What a browser carries from page to page."""
+
+    cookies: Cookies = field(default_factory=list)
+    storage: dict[str, Any] = field(default_factory=dict)  # by origin, as browser/page/storage.js reads it
+
+
+@dataclass
+class Position:
+    """Where a branch starts from."""
+
+    url: str = ""
+    trail: str | None = None
+    visitor: str | None = None
+    frames: list[Locator] = field(default_factory=list)  # from the window down to the branch's document
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(key for key in (self.trail, self.visitor) if key)
+
+
+class Exchange(NamedTuple):
+    """One request and its reply."""
+
+    key: str
+    endpoint: str
+    purpose: str
+    url: str
+    status: int  # 0: there was no reply
+    headers: list[tuple[str, str]]
+    body: str  # a blob's key
+
+
+@dataclass
+class Move:
+    """An event after the move `parent`, or a checkpoint: a document loaded by `visitor`."""
+
+    exchanges: list[Exchange]  # in the order of their replies; a checkpoint's first is its document
+    parent: str | None = None
+    event: Event | None = None
+    visitor: str | None = None
+    referer: str = ""
+    rendered: bool = True  # false for a checkpoint that no browser has loaded yet
+    loaded_nothing: bool = False  # the event brought no code, style or frame
+    take: dict[str, Any] | None = None  # how it went, by which the page script imitates it and checks the outcome
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return {"loadedNothing": self.loaded_nothing, "take": self.take}
+
+    def dump(self) -> bytes:
+        stored = {name: getattr(self, name) for name in ("exchanges", "parent", "visitor", "referer", "rendered")}
+        return json.dumps(stored | {"action": self.event and self.event.dump() | self.notes}).encode()
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        stored = json.loads(data)
+        event = stored.pop("action")
+        move = cls(**stored | {"exchanges": [Exchange(*exchange) for exchange in stored["exchanges"]]})
+        if event:
+            move.event, move.loaded_nothing, move.take = Event.load(event), event["loadedNothing"], event["take"]
+        return move
+
+
+class BlobCache:
+    """The blobs that this process read last."""
+
+    def __init__(self, read: Callable[[str], Awaitable[Blob]]) -> None:
+        self._read = read
+        self._recent: OrderedDict[str, bytes] = OrderedDict()
+        self._size = 0
+
+    async def get(self, key: str) -> bytes:
+        if key in self._recent:
+            self._recent.move_to_end(key)
+            return self._recent[key]
+        data = (await self._read(key)).data
+        if key not in self._recent:
+            self._recent[key] = data
+            self._size += len(data)
+        while self._size > CACHE_BYTES:
+            self._size -= len(self._recent.popitem(last=False)[1])
+        return data
+
+
+class Store:
+    """One branch's view of the blobs: those that it made, over those that the job holds."""
+
+    def __init__(self, cache: BlobCache | None = None, secrets: Secrets | None = None) -> None:
+        self.made: dict[str, Blob] = {}
+        self._cache = cache
+        self._secrets = Secrets() if secrets is None else secrets
+
+    def hash(self, data: bytes) -> str:
+        """Of the sealed data, since a password could be guessed from a quick hash."""
+        return digest(self._secrets.seal(data))
+
+    def put(self, data: bytes, needs: tuple[str, ...] = ()) -> str:
+        key = self.hash(data)
+        self.made.setdefault(key, Blob(data, needs))
+        return key
+
+    async def get(self, key: str) -> bytes:
+        return self.made[key].data if key in self.made or not self._cache else await self._cache.get(key)
+
+    def put_visitor(self, visitor: Visitor) -> str | None:
+        return self.put(json.dumps(vars(visitor)).encode()) if visitor.cookies or visitor.storage else None
+
+    async def visitor(self, key: str | None) -> Visitor:
+        return Visitor(**json.loads(await self.get(key))) if key else Visitor()
+
+    def put_move(self, move: Move) -> str:
+        needs = {move.parent, move.visitor, *(exchange.body for exchange in move.exchanges)}
+        return self.put(move.dump(), tuple(key for key in needs if key))
+
+    async def move(self, key: str) -> Move:
+        return Move.load(await self.get(key))
+
+    async def moves(self, key: str | None) -> list[tuple[str, Move]]:
+        """From the checkpoint up to the move `key`."""
+        chain = []
+        while key:
+            chain.append((key, move := await self.move(key)))
+            key = move.parent
+        return chain[::-1]
+
+    async def reply(self, exchange: Exchange) -> Reply:
+        return Reply(exchange.url, exchange.status, exchange.headers, await self.get(exchange.body))
+
+    async def latest_json(self, key: str | None, matches: Callable[[str], object]) -> Any:
+        """Of the latest fetch or XHR whose URL matches, in the trail that ends at `key`."""
+        while key:
+            move = await self.move(key)
+            for exchange in reversed(move.exchanges):
+                is_data = exchange.purpose == Purpose.DATA.value and not exchange.endpoint.startswith("OPTIONS")
+                if is_data and exchange.status // 100 == 2 and matches(exchange.url):
+                    try:
+                        return json.loads(await self.get(exchange.body))
+                    except ValueError, RecursionError:
+                        continue
+            key = move.parent
+        return None

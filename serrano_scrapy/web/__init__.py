@@ -1,0 +1,1 @@
+"""Requests, replies and documents as values, apart from who sends them."""
