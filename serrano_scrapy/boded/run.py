@@ -3,7 +3,6 @@
 import json
 from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
@@ -127,17 +126,6 @@ class ServiceRun:
         except StepError as error:
             self.harvest.fail(self.script.place(error.line), self.replica.page.url, error)
 
-    async def round(self, steps: Sequence[Runnable], scope: Scope, held: set[str]) -> set[str]:
-        """One round of a repeating DO. Leaves out what the round before held, and gives what this one does."""
-        items, forks = self.harvest.items, self.harvest.forks
-        first_item, first_fork = len(items), len(forks)
-        await self.steps(steps, replace(scope, lists={}))
-        new_items = [(repr(item), item) for item in map(self.host.finished, items[first_item:])]
-        new_forks = [(_likeness(fork.branch), fork) for fork in forks[first_fork:]]
-        items[first_item:] = [item for key, item in new_items if key not in held]
-        forks[first_fork:] = [fork for key, fork in new_forks if key not in held]
-        return {key for key, _ in (*new_items, *new_forks)}
-
     def tally(self, step: Runnable) -> Tally:
         return self.harvest.steps.get(step.number) or self.harvest.steps.setdefault(step.number, Tally())
 
@@ -217,13 +205,3 @@ class ServiceRun:
 
 def once_key(service: str, url: str) -> str:
     return f"{service} {page_identity(url)}"
-
-
-def _likeness(branch: Branch) -> str:
-    """What a fork is of, wherever the list has its row now."""
-    event, node = branch.event, branch.task.node
-    locator = (event.target if event else node and node.get("locator")) or {}
-    looks = [locator.get(key) for key in ("tag", "attributes", "text", "around")]
-    # A list is of the whole round, and differs from one to the next.
-    variables = {name: value for name, value in branch.task.variables.items() if not isinstance(value, list)}
-    return repr((branch.line, event and event.value, looks, variables))

@@ -1,20 +1,17 @@
 """The steps that issue events, or wait for the page."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
 from serrano_scrapy.boded.expressions import Selector, Template, owner
+from serrano_scrapy.boded.rounds import Rounds
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Service, Step
 from serrano_scrapy.dom.xpath import value_of
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.state.event import Event
-
-if TYPE_CHECKING:
-    pass
 
 EVENT_TYPES = (
     "URL",
@@ -128,9 +125,10 @@ class Do(Issuing):
             await run.follow_nodes(scope)
             return await self.event(run, scope)
 
-        held = await run.round(self.steps, scope, set())
+        rounds = Rounds(run, self.steps, scope)
+        await rounds.next()
         async for _ in run.replica.repeat(next_event, self.max, stepwise=bool(self.steps)):
-            held = await run.round(self.steps, scope, held)
+            await rounds.next()
 
 
 @dataclass(kw_only=True, eq=False)
