@@ -7,23 +7,25 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from serrano_scrapy.crawl.plan import Arrival, Plan
 from serrano_scrapy.crawl.receipts import ItemReceipts
-from serrano_scrapy.crawl.signals import branch_ended
+from serrano_scrapy.crawl.signals import branch_ended, send_spider_errors
 from serrano_scrapy.crawl.verdict import Verdicts
 from serrano_scrapy.errors import PageError, SetupError, Stopped
 from serrano_scrapy.jobs.job import Ending, Job
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.net.network import ScrapyNetwork
-from serrano_scrapy.plugin.middleware import RENDERER
+from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.state.branch import Branch, Harvest
 from serrano_scrapy.state.trail import Store, Visitor
-from serrano_scrapy.web.http import is_web
+from serrano_scrapy.web.http import is_web, without_fragment
+
+BRANCH_RUN = "serrano_branch_run"  # the meta key of a branch's request
 
 
 @dataclass
@@ -50,14 +52,15 @@ class BranchRun:
             branch.position.visitor = store.put_visitor(crawl.first_visitor)
         self._crawl = crawl
         self._error: BaseException | None = None
+        self._response: Response | None = None
         self._left_scrapy = asyncio.Event()
 
     async def go(self) -> BranchRun | None:
         """Gives the child that has inherited the tab, if one has. Raises SetupError if the crawl cannot go on.
 
-        Scrapy's engine takes the request. RenderMiddleware calls `before_download` and `after_download`, which get
-        the page. `_parse` runs the steps and yields the items. CommitMiddleware calls `leave_scrapy` once they have
-        been through the pipelines, and so into the feeds.
+        Scrapy's engine takes the request. BranchDownloader calls `arrive`, which gets the page. `_parse` runs the steps
+        and yields the items. CommitMiddleware calls `leave_scrapy` once they have been through the pipelines, and so
+        into the feeds.
         """
         with self.replica:
             try:
@@ -70,34 +73,35 @@ class BranchRun:
 
     async def _request(self) -> Request:
         # The offsite rule holds when the request is downloaded. In the scheduler it would drop it without a word.
-        meta = {RENDERER: self, "depth": self.branch.depth, "handle_httpstatus_all": True, "allow_offsite": True}
+        meta = {BRANCH_RUN: self, "depth": self.branch.depth, "handle_httpstatus_all": True, "allow_offsite": True}
         if url := self.branch.visits:
             ask = await self.replica.first_request(self.branch.position, url)
             return self._crawl.network.request(ask, callback=self._parse, errback=self._not_downloaded, meta=meta)
-        meta |= {"dont_cache": True, "dont_redirect": True, "dont_merge_cookies": True}
         url = self.branch.url if is_web(self.branch.url) else "about:blank"
         return Request(url, self._parse, errback=self._not_downloaded, meta=meta)
 
-    async def before_download(self, request: Request) -> Response | None:
-        """An event has no download of its own. What it makes the page ask for is paced and checked instead."""
-        request.meta.pop("allow_offsite", None)
-        return None if self.branch.visits else HtmlResponse(request.url)
-
-    async def after_download(self, request: Request, response: Response) -> Response:
-        url = self.branch.visits
+    async def arrive(self, request: Request, sent: Response | None) -> Response:
+        """Gets the page, for the spider's side of Scrapy. `sent` is the server's answer to a visit."""
+        replica, url = self.replica, self.branch.visits
         try:
-            reply = self._crawl.network.reply(url, request, response) if url else None
-            await self.replica.start(self.branch.position, self.branch.event, reply)
+            reply = self._crawl.network.reply(url, request, sent) if url and sent else None
+            await replica.start(self.branch.position, self.branch.event, reply)
         except Exception as error:
             self._error = error
-        return response
+            if not sent:
+                raise
+            return sent
+        is_same_document = bool(sent) and without_fragment(replica.page.url) == without_fragment(url or "")
+        if sent and is_same_document and not replica.is_rendered:
+            return sent
+        return PageResponse.of(replica.page, sent if is_same_document else None, request)
 
     def _not_downloaded(self, failure: Failure) -> None:
         assert failure.value
         self.leave_scrapy(self._crawl.network.translate(failure.value, self.branch.url))
 
     async def _parse(self, response: Response) -> AsyncIterator[Any]:
-        crawl, replica = self._crawl, self.replica
+        crawl, replica, self._response = self._crawl, self.replica, response
         if not self._error:
             try:
                 await crawl.plan.run(Arrival(self.branch, replica, response, self.harvest, self._claim))
@@ -126,6 +130,7 @@ class BranchRun:
         if isinstance(error, SetupError):
             raise error
         crawl.verdicts.judge(self.branch, self.harvest, error, self.replica.has_page)
+        send_spider_errors(crawl.crawler, self.harvest.failures, self._response)
         await crawl.crawler.signals.send_catch_log_async(branch_ended, branch=self, spider=crawl.crawler.spider)
         heir = await crawl.job.commit(self.entry, self.branch, self._ending(with_heir=not is_stopping))
         if not heir:

@@ -10,10 +10,9 @@ from scrapy.http import Response
 from scrapy.utils.conf import build_component_list
 from twisted.python.failure import Failure
 
-from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.branch_run import BRANCH_RUN, BranchRun
 from serrano_scrapy.crawl.receipts import ItemReceipts
 from serrano_scrapy.crawl.runner import JobRunner
-from serrano_scrapy.plugin.middleware import RENDERER
 from serrano_scrapy.plugin.pipeline import IncompleteItem
 from serrano_scrapy.state.branch import Fault
 
@@ -30,7 +29,7 @@ class CommitMiddleware:
         return cls(crawler)
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        if not isinstance(response, Response) or not isinstance(run := response.meta.get(RENDERER), BranchRun):
+        if not isinstance(response, Response) or not isinstance(run := response.meta.get(BRANCH_RUN), BranchRun):
             async for each in result:
                 yield each
             return

@@ -8,8 +8,10 @@ from scrapy.spidermiddlewares.depth import DepthMiddleware
 from scrapy.spidermiddlewares.metacopy import MetaCopyDetectionMiddleware
 from scrapy.spidermiddlewares.start import StartSpiderMiddleware
 from scrapy.spidermiddlewares.urllength import UrlLengthMiddleware
+from scrapy.utils.misc import load_object
 
 from serrano_scrapy.crawl.commit import CommitMiddleware
+from serrano_scrapy.crawl.downloader import on_top_of
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.crawl.scheduler import PassingScheduler
 from serrano_scrapy.errors import SetupError
@@ -27,6 +29,7 @@ def configure(settings: BaseSettings) -> None:
     Addon().update_settings(settings)
     configure_feeds(settings)
     replace_setting(settings, "SCHEDULER", PassingScheduler)
+    replace_setting(settings, "DOWNLOADER", on_top_of(load_object(settings["DOWNLOADER"])))
     settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", CommitMiddleware, 0)
     for middleware in FOR_REQUESTS_ONLY:
         settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", middleware, None)

@@ -1,7 +1,7 @@
 """The downloader middleware that decides how a request is served: by plain HTTP, or as a steady page in a browser."""
 
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -15,14 +15,6 @@ from serrano_scrapy.net.wire import WIRE
 from serrano_scrapy.plugin.own_pages import OwnPages, refusal
 from serrano_scrapy.project.settings import browser_options
 from serrano_scrapy.replicas.browsing import Browsing
-
-RENDERER = "serrano_renderer"  # the meta key of a request that brings its own
-
-
-class Renderer(Protocol):
-    async def before_download(self, request: Request) -> Response | None: ...
-
-    async def after_download(self, request: Request, response: Response) -> Response: ...
 
 
 class RenderMiddleware:
@@ -48,19 +40,12 @@ class RenderMiddleware:
     def network(self) -> ScrapyNetwork:
         return ScrapyNetwork(self._crawler, browser_options(self._crawler.settings).timeout)
 
-    async def process_request(self, request: Request) -> Response | None:
-        renderer = self._renderer(request)
-        return await renderer.before_download(request) if renderer else None
+    async def process_request(self, request: Request) -> None:
+        if _is_spiders_own(request):
+            await self._own_pages.before_download(request)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        renderer = self._renderer(request)
-        return await renderer.after_download(request, response) if renderer else response
-
-    def _renderer(self, request: Request) -> Renderer | None:
-        """None for what a page or a component loads for itself."""
-        if RENDERER in request.meta:
-            return request.meta[RENDERER]
-        return None if WIRE in request.meta or request.callback is NO_CALLBACK else self._own_pages
+        return await self._own_pages.after_download(request, response) if _is_spiders_own(request) else response
 
     @cached_property
     def _own_pages(self) -> OwnPages:
@@ -72,3 +57,8 @@ class RenderMiddleware:
     async def _close(self) -> None:
         if "browsing" in vars(self):
             await self.browsing.close()
+
+
+def _is_spiders_own(request: Request) -> bool:
+    """Not what a branch, a page or a component loads for itself."""
+    return WIRE not in request.meta and request.callback is not NO_CALLBACK

@@ -3,12 +3,14 @@
 from functools import cached_property
 from typing import Any
 
-from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from scrapy.http import HtmlResponse, Request, Response, TextResponse, XmlResponse
 from scrapy.selector import Selector
 
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.errors import PageError
+
+OF_THE_DOCUMENT = "status", "headers", "flags", "certificate", "ip_address", "protocol"
 
 
 class PageResponse(HtmlResponse):
@@ -19,14 +21,19 @@ class PageResponse(HtmlResponse):
     storage: Any = None  # what they stored
 
     @classmethod
-    def of(cls, page: Page, like: Response) -> PageResponse:
-        headers = like.headers.copy()
-        headers.pop("Content-Length", None)
-        headers["Content-Type"] = "text/html; charset=utf-8"
-        body = outer_html(page.root).encode(errors="replace")
-        response = like.replace(cls=cls, url=page.url, headers=headers, body=body, encoding="utf-8")
+    def of(cls, page: Page, sent: Response | None, request: Request | None = None) -> PageResponse:
+        """With the status and headers of `sent`, the document that it was made from."""
+        details = {name: getattr(sent, name) for name in OF_THE_DOCUMENT} if sent else {}
+        response = cls(page.url, encoding="utf-8", request=request or (sent and sent.request), **details)
+        response.headers.pop("Content-Length", None)
+        response.headers["Content-Type"] = "text/html; charset=utf-8"
         response.page = page
         return response
+
+    @cached_property
+    def body(self) -> bytes:
+        """Written out only when it is asked for, which for most pages is never."""
+        return outer_html(self.page.root).encode(errors="replace") if self.page else super().body
 
     @cached_property
     def selector(self) -> Selector:

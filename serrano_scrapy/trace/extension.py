@@ -10,11 +10,10 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.branch_run import BRANCH_RUN, BranchRun
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.crawl.signals import branch_ended
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.plugin.middleware import RENDERER
 from serrano_scrapy.spiders.script_plan import ScriptPlan
 from serrano_scrapy.trace.evidence import evidence_of
 from serrano_scrapy.trace.model import Trace, TracedBranch
@@ -49,7 +48,7 @@ class TraceExtension:
 
     def _received(self, response: Response, request: Request) -> None:
         """An error page never becomes the replica's page."""
-        if response.status >= 400 and (branch := request.meta.get(RENDERER)) and self._trace.wants_evidence:
+        if response.status >= 400 and (branch := request.meta.get(BRANCH_RUN)) and self._trace.wants_evidence:
             self._refused[branch] = response.replace(request=None)
 
     async def _ended(self, branch: BranchRun) -> None:
