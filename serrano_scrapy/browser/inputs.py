@@ -6,12 +6,13 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.browser.frames import LiveFrame, Window
+from serrano_scrapy.browser.messages import Readied
 from serrano_scrapy.errors import PageError
 
 MAX_TYPED = 200  # longer text is pasted, but for its last letter
 
 
-async def send_input(window: Window, document: LiveFrame, wanted: dict[str, Any]) -> None:
+async def send_input(window: Window, document: LiveFrame, wanted: Readied) -> None:
     keyboard = window.page.keyboard
     if "wheel" in wanted:
         x, y = await document.in_window(wanted["point"])

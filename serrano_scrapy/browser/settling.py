@@ -1,4 +1,4 @@
-"""Waits until a tab's window and frames are steady. Each document's own part is page/steady.js."""
+"""Waits until a tab's window and frames are steady. Each document's own part is page/moves/steady.js."""
 
 import asyncio
 import time
@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Frame
 
 from serrano_scrapy.browser.frames import DocumentGone, LiveFrame
 from serrano_scrapy.browser.interception import Interception
+from serrano_scrapy.browser.messages import DownloadNews, News, SettleOrder, SnapshotOrder
 from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.web.http import Purpose, require_web
 
 MAX_FRAME_ROUNDS = 20  # frames that keep each other busy for longer are endless work
+MAX_CLOCK_STEPS = 150  # each costs calls into every frame; after so many, each runs its timers by itself
 NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page announced to show up
 
 
@@ -22,11 +25,11 @@ NAVIGATION_PATIENCE = 3.0  # seconds for a navigation or a window that the page 
 class Steady:
     """What the page reported of one move."""
 
-    news: dict[str, Any] = field(default_factory=dict)  # of the branch's document; see settle in page/api.js
+    news: News = field(default_factory=News)  # of the branch's document
     frames: list[Locator] = field(default_factory=list)  # empty if the window has moved on
     born: dict[str, Any] = field(default_factory=dict)  # storage as the documents found it, by origin
     window_url: str = ""
-    download: dict[str, str] | None = None
+    download: DownloadNews | None = None
     scrolled: bool = False
     gone: bool = False  # the element of a repeating event is no longer shown
 
@@ -38,19 +41,23 @@ class Settling:
         self.steady = Steady()
         self._windows, self._requests, self._storage, self._timeout = windows, requests, storage, timeout
         self._page_url = requests.page_url  # before the event, whose navigation may be answered before `run`
+        self._now: float | None = 0  # see SettleOrder
+        self._steps = 0
+        self._restless: set[Frame] = set()
 
-    async def run(self, look: dict[str, Any] | None, acted_on: LiveFrame | None = None) -> Steady:
+    async def run(self, snapshot: SnapshotOrder | None, acted_on: LiveFrame | None = None) -> Steady:
         steady, requests, window, rounds = self.steady, self._requests, self._windows.current, 0
         if acted_on and acted_on is not window:
             steady.news = await self._settle_one(acted_on)
             if steady.news.get("missed"):
                 return steady
         while True:
-            plain = not steady.frames and len(self._windows.current.page.frames) == 1
-            steady.news = news = await self._settle_one(self._windows.current, look if plain else None, bool(acted_on))
+            plain = not steady.frames and not self._is_framed
+            news = await self._settle_one(self._windows.current, snapshot if plain else None, bool(acted_on))
+            steady.news = news
             if news.get("missed"):
                 return steady
-            frames = await asyncio.gather(*(self._settle_frame(frame) for frame in self._windows.frames()))
+            frames = await asyncio.gather(*(self._settle_frame(frame) for frame in self._frames()))
             rounds += 1
             awaited = (Purpose.PAGE, Purpose.FRAME, *([Purpose.DATA, Purpose.CODE] if news.get("workers") else []))
             opened = sum(each.get("windows", 0) for each in (news, *frames))
@@ -59,31 +66,59 @@ class Settling:
                 await requests.wait_for(*awaited),
                 rounds < MAX_FRAME_ROUNDS and any(each.get("busy") for each in frames),
             ]
-            if not any(unsteady):
+            if any(unsteady):
+                continue
+            if not (due := [each["next"] for each in (news, *frames) if "next" in each]):
                 break
+            await self._advance(min(due))
+            rounds = 0
         steady.window_url = news["url"]
         if self._windows.current is not window or requests.page_url != self._page_url:
             steady.frames = []
-        if look and (steady.frames or frames or not plain):
+        if snapshot and (steady.frames or frames or not plain):
             document = await self._windows.document(steady.frames)
-            steady.news = news | {"repeat": None} | await document.call("look", look)
+            news["repeat"] = None
+            news["paused"] = any(each.get("paused") for each in (news, *frames))
+            news.update(await document.call("snapshot", snapshot))
         return steady
 
-    async def _settle_frame(self, frame: LiveFrame) -> dict[str, Any]:
+    @property
+    def _is_framed(self) -> bool:
+        return len(self._windows.current.page.frames) > 1
+
+    def _frames(self) -> list[LiveFrame]:
+        return [each for each in self._windows.frames() if each.frame not in self._restless]
+
+    async def _advance(self, now: float) -> None:
+        """All clocks move before any timer runs, or a message might reach a document that is still in the past."""
+        self._steps += 1
+        self._now = now if self._steps < MAX_CLOCK_STEPS else None
+        documents = self._windows.current, *self._frames()
+        await asyncio.gather(*(each.call("advance", now) for each in documents), return_exceptions=True)
+
+    async def _settle_frame(self, frame: LiveFrame) -> News:
         """An advert that never comes to rest does not fail a branch that is in no frame."""
         with suppress(TimeoutError):
             async with asyncio.timeout(None if self.steady.frames else self._timeout / 3):
                 return await self._settle_one(frame)
+        self._restless.add(frame.frame)
         return {}
 
-    async def _settle_one(self, document: LiveFrame, look: Any = None, take: bool = False) -> dict[str, Any]:
-        """Follows one window or frame through its navigations until it is steady."""
+    async def _settle_one(self, document: LiveFrame, snapshot: SnapshotOrder | None = None, take: bool = False) -> News:
+        """Follows one window or frame through its navigations until it is steady, or has to wait for the others."""
         requests, windows, stay, left_at = self._requests, 0, False, None
         while not (document.frame.is_detached() or document.frame.page.is_closed()):
             requests.window_answered.clear()
             try:
-                request = {"origins": list(self._storage), "stay": stay, "look": look, "take": take}
-                news: dict[str, Any] = await document.call("settle", request) or {"url": document.frame.url}
+                order: SettleOrder = {
+                    "origins": list(self._storage),
+                    "stay": stay,
+                    "snapshot": snapshot,
+                    "take": take,
+                    "framed": self._is_framed,
+                    "now": self._now,
+                }
+                news: News = await document.call("settle", order) or News(url=document.frame.url)
             except DocumentGone:
                 continue
             except PlaywrightError:
@@ -111,10 +146,10 @@ class Settling:
             requests.stayed = False
         return {"busy": True}
 
-    def note(self, news: dict[str, Any]) -> None:
+    def note(self, news: News) -> None:
         steady = self.steady
-        if news.get("refused"):
-            require_web(news["refused"])
+        if refused := news.get("refused"):
+            require_web(refused)
         steady.download = news.get("download") or steady.download
         if (storage := news.get("storage")) and storage["origin"] != "null":
             self._storage[storage["origin"]] = storage["now"]

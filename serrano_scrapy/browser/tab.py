@@ -14,6 +14,7 @@ from serrano_scrapy.browser.frames import DocumentGone, LiveFrame, Window
 from serrano_scrapy.browser.inputs import leave_page, send_input
 from serrano_scrapy.browser.interception import Interception
 from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.messages import News, Readied, RecordedMove, Remark, SnapshotOrder, event_order
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.browser.scripts import NEWS_MARK
 from serrano_scrapy.browser.settling import Settling, Steady
@@ -22,7 +23,6 @@ from serrano_scrapy.browser.traffic import Blank, Traffic
 from serrano_scrapy.browser.windows import Windows
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.http import Cookies, Reply, origin_of, without_fragment
 
@@ -119,7 +119,7 @@ class Tab:
     async def visitor(self) -> Visitor:
         return Visitor(await self.cookies(), dict(self.storage))
 
-    async def load(self, document: Reply, referer: str, visitor: Visitor, look: dict[str, Any] | None) -> Steady:
+    async def load(self, document: Reply, referer: str, visitor: Visitor, snapshot: SnapshotOrder | None) -> Steady:
         """Forgets the branch that had the tab, and shows `document` to `visitor`."""
         traffic = self.requests.traffic
         assert traffic
@@ -131,10 +131,11 @@ class Tab:
         self._is_fresh = False
         self.requests.traffic, traffic.document = traffic, document
         await self._navigate(document.url, referer)
-        return await self._settle(self._settling(), look)
+        return await self._settle(self._settling(), snapshot)
 
-    async def perform(self, event: Event, look: dict[str, Any] | None, replaying: Move | None = None) -> Steady:
-        message = event.dump() | (replaying.notes | {"replayed": True} if replaying else {})
+    async def perform(self, move: Move, snapshot: SnapshotOrder | None, replayed: bool = False) -> Steady:
+        event, order = move.event, event_order(move, replayed)
+        assert event
         settling = self._settling()
         steady = settling.steady
         steady.frames = event.frames
@@ -142,30 +143,29 @@ class Tab:
         self.requests.asked_for_document.clear()
         if len(self.window.page.frames) > 1:
             others = [each for each in (self.window, *self.windows.frames()) if each.frame is not document.frame]
-            await asyncio.gather(*(each.call("join", message) for each in others), return_exceptions=True)
-        seed: str | None = event.seed
+            await asyncio.gather(*(each.call("join", order) for each in others), return_exceptions=True)
         scrolls = event.type == "ONSCROLL"
         revealed = scrolls and await document.reveal()
         for tries_left in range(CLICK_TRIES, -1, -1):
             with suppress(DocumentGone):
-                wanted = await document.call("prepare", message | {"simulate": not tries_left}, seed) or {}
+                wanted: Readied = await document.call("prepare", order) or Readied()
                 if "refusal" in wanted:
                     raise PageError(wanted["refusal"])
                 steady.scrolled, steady.gone = wanted.get("scrolled") or revealed, wanted.get("gone", False)
                 if scrolls and not steady.scrolled:
                     steady.scrolled = await document.scroll_around(event.repeats)
                 await send_input(self.window, document, wanted)
-            if not (await self._settle(settling, look, document)).news.get("missed"):
+            if not (await self._settle(settling, snapshot, document)).news.get("missed"):
                 break
-            seed = None
+            order["retried"], order["simulate"] = True, tries_left == 1
         return steady
 
-    async def replay_in_page(self, moves: list[dict[str, Any]]) -> bool:
-        """Whether they went as at first. See page/shortcut.js."""
+    async def replay_in_page(self, moves: list[RecordedMove]) -> bool:
+        """Whether they went as at first. See page/moves/shortcut.js."""
         with suppress(PlaywrightError, PageError):
             if len(moves) >= LONG_REPLAY:
                 await leave_page(self.window)  # else each move ends in a layout, to find what the pointer is over now
-            news = await self.window.call_as_user("replay", moves, list(self.storage)) or {}
+            news: News = await self.window.call_as_user("replay", moves, list(self.storage)) or News()
             self._settling().note(news)
             return "same" in news
         return False
@@ -176,8 +176,10 @@ class Tab:
     def _settling(self) -> Settling:
         return Settling(self.windows, self.requests, self.storage, self._options.timeout)
 
-    async def _settle(self, settling: Settling, look: Any, acted_on: LiveFrame | None = None) -> Steady:
-        steady = await settling.run(look, acted_on)
+    async def _settle(
+        self, settling: Settling, snapshot: SnapshotOrder | None, acted_on: LiveFrame | None = None
+    ) -> Steady:
+        steady = await settling.run(snapshot, acted_on)
         self._url = steady.window_url or self._url
         return steady
 
@@ -210,10 +212,10 @@ class Tab:
 
     def _hear(self, message: ConsoleMessage) -> None:
         if message.type == "debug" and message.text.startswith(NEWS_MARK):
-            news = json.loads(message.text.removeprefix(NEWS_MARK))
-            self._error_reply = news.get("errorReply", self._error_reply)
-            if news.get("origin", "null") != "null":
-                self.storage[news["origin"]] = self.storage.get(news["origin"], {}) | news.get("left", {})
+            remark: Remark = json.loads(message.text.removeprefix(NEWS_MARK))
+            self._error_reply = remark.get("errorReply", self._error_reply)
+            if remark.get("origin", "null") != "null":
+                self.storage[remark["origin"]] = self.storage.get(remark["origin"], {}) | remark.get("left", {})
 
     def _threw(self) -> None:
         self.tripped_over = self.tripped_over or self._error_reply or ""

@@ -48,6 +48,7 @@ class BranchRun:
         store = Store(crawl.job.blobs, crawl.browsing.secrets)
         self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage)
         self.replica.sent.earlier_posts += branch.posts
+        self.replica.sent.presents |= branch.presents
         if branch.is_seed:
             branch.position.visitor = store.put_visitor(crawl.first_visitor)
         self._crawl = crawl
@@ -147,6 +148,7 @@ class BranchRun:
             item_keys=self.receipts.delivered_keys(),
             blobs=replica.store.made,
             posts=[*replica.sent.posts, *replica.sent.earlier_posts],
+            presents=replica.sent.presents if replica.sent.posts or replica.sent.earlier_posts else {},
             live_trail=replica.live_trail if with_heir else None,
         )
 

@@ -11,9 +11,10 @@ from serrano_scrapy.errors import PageError
 @dataclass(eq=False)
 class Snapshot:
     page: Page
-    volatile: list[int] = field(default_factory=list)
+    volatile: list[int] = field(default_factory=list)  # what changes by itself, as Page.digest takes it
     serial: str = ""  # under which the tab that took it knows its elements
     version: int = -1  # of the live DOM
+    rotating: list[int] = field(default_factory=list)  # what a carousel changes: volatile until an event steers it
     plain_links: set[int] | None = None  # the positions of links that no script watches
 
     @cached_property
@@ -33,7 +34,18 @@ class Snapshot:
         return element.getroottree().getroot() is self.page.root
 
     def digest(self) -> str:
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> str:
         return self.page.digest(self.volatile)
+
+    def digests(self) -> set[str]:
+        """All by which the page may be known again, whether or not its carousels are being steered by then."""
+        if not self.rotating:
+            return {self.digest()}
+        volatile, rotating = set(self.volatile), set(self.rotating)
+        return {self.page.digest(volatile | rotating), self.page.digest(volatile - rotating)}
 
     def successor(self, element: Element, earlier: Snapshot) -> Element | None:
         """What stands for an element that the page has rendered anew: its like, else what is in its very place."""

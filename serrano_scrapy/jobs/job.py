@@ -32,6 +32,7 @@ class Ending:
     item_keys: list[str]  # of those that a second run must not give again
     blobs: dict[str, Blob]
     posts: list[Exchange]  # that the server has taken
+    presents: dict[str, int | None]  # see Sent
     live_trail: str | None  # that its tab stands at the end of
 
 
@@ -96,7 +97,7 @@ class Job:
             outcome.items = [self._seal(_encode(item).encode()) for item in plain]
         if failures:
             done = {*branch.done, *ending.item_keys, *(child.id for child in children)}
-            retry = replace(branch, done=sorted(done), posts=ending.posts)
+            retry = replace(branch, done=sorted(done), posts=ending.posts, presents=ending.presents)
             outcome.failure = self._failure(list(map(str, failures)))
             outcome.retry = replace(entry, state=self._dump(retry), needs=retry.needs)
         if failures or any(child.needs for child in children):

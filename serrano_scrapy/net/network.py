@@ -1,5 +1,6 @@
 """The replicas' network: Scrapy's downloader, with every middleware that the user has."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
 from copy import copy
 from functools import cache, lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ from tldextract import TLDExtract
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
 from serrano_scrapy.net import cookies as jars
+from serrano_scrapy.net.turns import Turns
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
 from serrano_scrapy.project.settings import default_context, playwright_proxy
 from serrano_scrapy.web.http import Ask, Cookies, Purpose, Reply, host_of, origin_of, referer_for
@@ -32,6 +34,7 @@ class ScrapyNetwork:
         self.folder_origins: set[str] = set()  # of the folders that this crawl serves
         self._crawler = crawler
         self._timeout = min(timeout, settings.getfloat("DOWNLOAD_TIMEOUT") or timeout)
+        self._turns = None if settings.getbool("HTTPCACHE_ENABLED") else Turns(crawler)
         self._cookies = settings.getbool("COOKIES_ENABLED")
         self._allowed_statuses = {int(status) for status in settings.getlist("HTTPERROR_ALLOWED_CODES")}
         self._allows_all = settings.getbool("HTTPERROR_ALLOW_ALL")
@@ -114,6 +117,9 @@ class ScrapyNetwork:
         if isinstance(error, IgnoreRequest):
             return Skipped(str(error) or f"a middleware dropped the request for {url}")
         return PageError(f"no reply from {url}: {type(error).__name__}: {error}".rstrip(": "))
+
+    def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
+        return self._turns.present(host_of(page_url)) if self._turns else nullcontext()
 
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies:
         lines = [value.encode("latin-1") for name, value in reply.headers if name.lower() == "set-cookie"]

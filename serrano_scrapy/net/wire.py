@@ -4,7 +4,6 @@ import asyncio
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from random import Random
 from typing import Self
 
 from scrapy import Request, signals
@@ -15,7 +14,7 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from serrano_scrapy.net.secrecy import secrets_of
-from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose
+from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose, new_stamp
 
 WIRE = "serrano_wire"
 PAGE_SLOT = "serrano_scrapy"  # the download slot of what pages load for themselves
@@ -24,8 +23,6 @@ MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
 CLOSE_SECONDS = 0.05
 FOR_ANYONE = {b"User-Agent", b"Accept-Language", b"Accept-Encoding", b"Proxy-Authorization",
               b"If-None-Match", b"If-Modified-Since"}  # fmt: skip
-
-_chance = Random()
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ class WireMiddleware:
         if response.protocol == "HTTP/1.0":
             self._closing[urlparse_cached(request).netloc] = time.monotonic() + CLOSE_SECONDS
         if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
-            response.headers.setdefault(STAMP, f"{time.time() * 1000:.0f} {_chance.getrandbits(32):08x}")
+            response.headers.setdefault(STAMP, new_stamp())
         wait = _retry_after(response) if response.status in (429, 503) and wire.is_own else 0
         if 0 < wait <= MAX_RETRY_AFTER:
             self._not_before[urlparse_cached(request).netloc] = time.time() + wait

@@ -1,5 +1,6 @@
 """A network that remembers, so that running the text again on each keystroke sends the site nothing."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 from serrano_scrapy.errors import PageError
@@ -17,6 +18,9 @@ class RememberingNetwork:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._network, name)
+
+    def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
+        return nullcontext()
 
     async def fetch(self, ask: Ask) -> Reply:
         key = ask.lineage, ask.key

@@ -10,11 +10,12 @@ from urllib.parse import urljoin
 from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.browser.traffic import Traffic, stay
 from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.replay.readable import allows_credentials
 from serrano_scrapy.replay.sent import Sent, exchange_of
 from serrano_scrapy.replay.sources import Sources
 from serrano_scrapy.state.trail import Exchange
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
-from serrano_scrapy.web.http import Ask, Cookies, HttpStatusError, Purpose, Reply, require_web
+from serrano_scrapy.web.http import Ask, Cookies, HttpStatusError, Purpose, Reply, origin_of, require_web
 
 MAX_RECORDED_BYTES = 256 << 20
 MAX_LOADS_OF_ONE_URL = 3  # in one move; a page that goes on reloading itself is read as it is
@@ -30,6 +31,7 @@ class Recording(Traffic):
         self.unrendered: Reply | None = None  # the window went to a document that is read as sent
         self.suspects: dict[str, Reply] = {}  # error replies that are a failure only if the page trips over them
         self.failed_frames: dict[str, str] = {}
+        self.withheld = False  # CORS kept a reply from the page, because its request had cookies
         self.counts: Counter[bytes] = Counter()
         self._sent = sent
         self._pace_next = paced
@@ -125,6 +127,8 @@ class Recording(Traffic):
 
     def _record(self, exchanges: list[Exchange], ask: Ask, reply: Reply | None) -> None:
         exchanges.append(exchange_of(ask, reply, self.store))
+        if reply and "Cookie" in ask.headers and origin_of(ask.url) != (origin := origin_of(ask.page_url)):
+            self.withheld |= not allows_credentials(reply.headers, origin)
         self._sent.recorded_bytes += len(reply.body) if reply else 0
         if self._sent.recorded_bytes > MAX_RECORDED_BYTES:
             self.fail(PageError(f"the page's replies are over the limit of {MAX_RECORDED_BYTES >> 20} MB recorded"))

@@ -10,14 +10,16 @@ from base64 import b64encode
 from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from serrano_scrapy.browser.interception import passed_headers, status_text
 from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.messages import News, RecordedMove, RecordedReply, event_order
 from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.readable import readable_headers
 from serrano_scrapy.replay.replay import Replay
 from serrano_scrapy.replay.sources import Sources
-from serrano_scrapy.state.trail import Exchange, Move
+from serrano_scrapy.state.trail import Exchange, Move, Take
 from serrano_scrapy.web.http import REDIRECTS, Reply, origin_of
 
 if TYPE_CHECKING:
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 Trail = list[tuple[str, Move]]
 
 MOVES_AT_ONCE = 50  # they share one BODED_TIMEOUT
-SAFELISTED_HEADERS = {"cache-control", "content-language", "content-type", "expires", "last-modified", "pragma"}
 
 
 class Replayer:
@@ -40,7 +41,7 @@ class Replayer:
         keys, moves = [key for key, _ in trail], [move for _, move in trail]
         left = moves[keys.index(self._tab.state) + 1 :] if self._tab.state in keys else moves
         origin = origin_of(moves[0].exchanges[0].url)
-        imitated = [origin not in self._discerning and _is_imitable(move) for move in left]
+        imitated = [origin not in self._discerning and _is_imitable(move, origin) for move in left]
         imitated[-1] &= click_follows
         self._tab.state = None
         if not any(imitated):
@@ -51,7 +52,7 @@ class Replayer:
             await self._all_for_real(moves)
         self._tab.state = keys[-1]
 
-    async def _all_for_real(self, moves: list[Move]) -> dict[str, Any]:
+    async def _all_for_real(self, moves: list[Move]) -> News:
         """Gives the page's last news."""
         return [await self._for_real(move) for move in moves][-1]
 
@@ -72,11 +73,11 @@ class Replayer:
                 raise
             return False
 
-    async def _for_real(self, move: Move) -> dict[str, Any]:
+    async def _for_real(self, move: Move) -> News:
         tab = self._tab
         if move.event:
             try:
-                steady = await tab.supervise(tab.perform(move.event, None, replaying=move), self._traffic(move))
+                steady = await tab.supervise(tab.perform(move, None, replayed=True), self._traffic(move))
             except BrowserLost:
                 raise
             except PageError as error:
@@ -89,14 +90,8 @@ class Replayer:
 
     async def _in_page(self, moves: list[Move], origin: str) -> bool:
         self._count("replays/shortcuts")
-        described = [
-            {
-                "action": move.event.dump() | move.notes,
-                "seed": move.event.seed,
-                "replies": await self._replies(move, origin),
-            }
-            for move in moves
-            if move.event
+        described: list[RecordedMove] = [
+            {"event": event_order(move, replayed=True), "replies": await self._replies(move, origin)} for move in moves
         ]
         for first in range(0, len(described), MOVES_AT_ONCE):
             replaying = self._tab.replay_in_page(described[first : first + MOVES_AT_ONCE])
@@ -104,7 +99,7 @@ class Replayer:
                 return False
         return True
 
-    async def _replies(self, move: Move, origin: str) -> list[dict[str, Any]]:
+    async def _replies(self, move: Move, origin: str) -> list[RecordedReply]:
         methods = ((each.endpoint.partition(" ")[0], each) for each in move.exchanges)
         return [
             _as_seen(method, await self._store.reply(each), origin) for method, each in methods if method != "OPTIONS"
@@ -114,15 +109,17 @@ class Replayer:
         return Replay(self._sources, move)
 
 
-def _outcome(take: dict[str, Any] | None) -> int | None:
+def _outcome(take: Take | None) -> int | None:
     return take["outcome"] if take else None
 
 
-def _is_imitable(move: Move) -> bool:
+def _is_imitable(move: Move, origin: str) -> bool:
     is_plain = move.loaded_nothing and move.take and move.take["imitable"]
     # In the page, a request finds its reply by method and URL alone.
     is_clear = len({each.key for each in move.exchanges}) == len({(each.endpoint, each.url) for each in move.exchanges})
-    return bool(is_plain) and is_clear and all(map(_needs_no_network, move.exchanges))
+    # Only the browser can deny a reply. One that it denied must not get into the page at all.
+    is_readable = all(readable_headers(each.url, each.headers, origin) is not None for each in move.exchanges)
+    return bool(is_plain) and is_clear and is_readable and all(map(_needs_no_network, move.exchanges))
 
 
 def _needs_no_network(exchange: Exchange) -> bool:
@@ -131,15 +128,13 @@ def _needs_no_network(exchange: Exchange) -> bool:
     return 200 <= exchange.status < 600 and exchange.status not in REDIRECTS and not sets_cookie
 
 
-def _as_seen(method: str, reply: Reply, origin: str) -> dict[str, Any]:
+def _as_seen(method: str, reply: Reply, origin: str) -> RecordedReply:
     """As much of a reply as the browser shows to a page of `origin`."""
-    exposed = SAFELISTED_HEADERS | set(reply.header("Access-Control-Expose-Headers").lower().replace(",", " ").split())
-    shows_all = origin_of(reply.url) == origin or "*" in exposed
     return {
         "key": f"{method} {reply.url}",
         "url": reply.url,
         "status": reply.status,
         "statusText": status_text(reply),
-        "headers": [pair for pair in passed_headers(reply) if shows_all or pair[0].lower() in exposed],
+        "headers": readable_headers(reply.url, passed_headers(reply), origin) or [],
         "body": b64encode(reply.body).decode(),
     }

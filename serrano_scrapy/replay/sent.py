@@ -17,6 +17,8 @@ class Sent:
     replies: dict[tuple[bytes, int], asyncio.Future[Reply]] = field(default_factory=dict)  # of the move under way
     posts: list[Exchange] = field(default_factory=list)
     earlier_posts: list[Exchange] = field(default_factory=list)  # of a run in which the branch failed
+    # When each event was first issued, by lineage. Made again at another time, a POST might not be known for the same.
+    presents: dict[str, int | None] = field(default_factory=dict)
     recorded_bytes: int = 0
 
     async def fetch(self, ask: Ask, network: Network, store: Store) -> Reply:

@@ -40,7 +40,7 @@ async def repeat(
     replica: Mover, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
 ) -> AsyncIterator[None]:
     """Issues an event until it changes nothing. With `stepwise`, yields after each; else at the end only."""
-    seen, again = {replica.snapshot.digest()}, None
+    seen, again = replica.snapshot.digests(), None
     for done in range(1, (limit or MAX_ROUNDS) + 1):
         had_view = not again
         if not again:
@@ -50,16 +50,17 @@ async def repeat(
         else:
             event = replace(event, target=again["target"])
         moved = await replica.move(event, lazily=not stepwise and done != limit)
-        news = (moved and moved.steady.news.get("repeat")) or {}
+        news = moved.steady.news.get("repeat") if moved else None
         if moved and moved.steady.gone:
             return
         if not moved:
             await replica.follow_refresh()
-        if again := not stepwise and done != limit and news.get("again"):
+        again = news["again"] if news and not stepwise and done != limit else None
+        if again:
             continue
         digest = replica.snapshot.digest()
-        changed = digest not in seen and (had_view or news.get("textChanged", True))
-        seen.add(digest)
+        changed = digest not in seen and (had_view or not news or news["textChanged"])
+        seen |= replica.snapshot.digests()
         if not changed and not (moved and moved.steady.scrolled):
             return
         yield

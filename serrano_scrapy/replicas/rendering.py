@@ -2,10 +2,12 @@
 
 from base64 import b64decode
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.messages import SnapshotOrder
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.recording import Recording
@@ -16,14 +18,13 @@ from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.documents import Download
-from serrano_scrapy.web.http import HttpStatusError, Reply
+from serrano_scrapy.web.http import HttpStatusError, Reply, digest
 
 if TYPE_CHECKING:
     from serrano_scrapy.browser.settling import Steady
     from serrano_scrapy.browser.tab import Tab
 
 T = TypeVar("T")
-Look = dict[str, Any] | None  # asks for a snapshot; see page/api.js
 
 TRIES = 3  # of a move whose tab or browser dies
 
@@ -60,21 +61,26 @@ class Rendering:
     def hand_over(self, heir: Rendering) -> None:
         heir.tab, self.tab = self.tab, None
 
-    async def load(self, document: Reply, referer: str, visitor: Visitor, look: Look) -> Moved:
+    async def load(self, document: Reply, referer: str, visitor: Visitor, order: SnapshotOrder) -> Moved:
         async def load(tab: Tab) -> Moved:
             recording = self._recording(paced=False)
             recording.checkpoint = visitor.cookies, referer
-            return await self._record(tab, None, recording, tab.load(document, referer, visitor, look))
+            return await self._record(tab, Move([]), recording, tab.load(document, referer, visitor, order))
 
         self.trail = None
         return await self._on_tab(load)
 
-    async def perform(self, event: Event, look: Look) -> Moved:
+    async def perform(self, event: Event, order: SnapshotOrder) -> Moved:
         if event.type != "PASS":
             self._sent.lineage = event.after(self._sent.lineage)
 
         async def perform(tab: Tab) -> Moved:
-            return await self._record(tab, event, self._recording(paced=True), tab.perform(event, look))
+            lineage = self._sent.lineage
+            async with self._present(event, tab.requests.page_url) as present:
+                present = self._sent.presents.setdefault(lineage, present) if present else None
+                # The lineage keeps siblings, which start from one state, from drawing the same random numbers.
+                move = Move([], self.trail, event, seed=digest(lineage.encode()), present=present)
+                return await self._record(tab, move, self._recording(paced=True), tab.perform(move, order))
 
         return await self._on_tab(perform, clicks=event.type == "ONCLICK")
 
@@ -96,12 +102,13 @@ class Rendering:
                 self._browsing.count("browser/retries")
                 await self._browsing.pool.check()
 
+    def _present(self, event: Event, page_url: str) -> AbstractAsyncContextManager[int | None]:
+        return nullcontext() if event.type in ("PASS", "SETTLE") else self._sources.network.present(page_url)
+
     def _recording(self, paced: bool) -> Recording:
         return Recording(self._sources, self._sent, paced)
 
-    async def _record(
-        self, tab: Tab, event: Event | None, recording: Recording, work: Coroutine[None, None, Steady]
-    ) -> Moved:
+    async def _record(self, tab: Tab, move: Move, recording: Recording, work: Coroutine[None, None, Steady]) -> Moved:
         tab.state, tab.tripped_over = None, ""
         steady: Steady = await tab.supervise(work, recording)
         if reply := recording.suspects.get(tab.tripped_over):
@@ -117,7 +124,10 @@ class Rendering:
                 await tab.supervise(tab.windows.close_openers())
         else:
             loaded = steady.news.get("loaded") or steady.frames or any(e.purpose != "data" for e in recording.exchanges)
-            move = Move(recording.exchanges, self.trail, event, loaded_nothing=not loaded, take=steady.news.get("take"))
+            take = steady.news.get("take")
+            if take and recording.withheld:
+                take["imitable"] = False
+            move = replace(move, exchanges=recording.exchanges, loaded_nothing=not loaded, take=take)
         self.trail = tab.state = self._store.put_move(move)
         self._sent.counts.update(recording.counts)
         self._sent.replies.clear()

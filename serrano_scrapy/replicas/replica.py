@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from serrano_scrapy.browser.messages import News, SnapshotOrder
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.snapshot import Snapshot
@@ -16,14 +17,14 @@ from serrano_scrapy.replicas import loops
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.events import Pinning
 from serrano_scrapy.replicas.plain import PlainLoader, Unrendered
-from serrano_scrapy.replicas.rendering import Look, Moved, Rendering
+from serrano_scrapy.replicas.rendering import Moved, Rendering
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
-from serrano_scrapy.web.http import Ask, Network, Purpose, Reply, without_fragment
+from serrano_scrapy.web.http import STAMP, Ask, Network, Purpose, Reply, new_stamp, without_fragment
 
-KEPT_SNAPSHOTS = 8  # as in page/api.js
+KEPT_SNAPSHOTS = 8  # as in page/tree/snapshots.js
 
 
 class Needs(NamedTuple):
@@ -125,10 +126,12 @@ class Replica:
         if event:
             await self.perform(event)
         elif self.is_rendered:
-            await self._look()
+            await self._take_snapshot()
 
     async def show(self, reply: Reply, referer: str, visitor: Visitor) -> None:
         """Starts from a document that has been fetched already."""
+        if not reply.header(STAMP):
+            reply = replace(reply, headers=[*reply.headers, (STAMP, new_stamp())])
         await self._read(Unrendered(reply, referer, visitor))
         await self.follow_refresh()
 
@@ -159,8 +162,8 @@ class Replica:
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
         if page is None or (is_html and self.render == "auto" and page.can_run):
-            look = self._look_request()
-            await self._take(await self.rendering.load(*document, look), look)
+            order = self._snapshot_order()
+            await self._take(await self.rendering.load(*document, order), order)
         else:
             self._snapshots[0].append(Snapshot(page))
 
@@ -221,14 +224,14 @@ class Replica:
             raise PageError(failure)
         self.frames = [*self.frames, self.snapshot.locator(element)]
         self._keys["outside"] = self.rendering.trail
-        await self._look()
+        await self._take_snapshot()
 
     async def leave_frame(self, depth: int) -> None:
         """Back to the document that is `depth` frames down."""
         untouched = len(self.frames) == depth + 1 and self._keys.get("outside") == self.rendering.trail
         self.frames = self.frames[:depth]
         if not untouched and self.is_rendered:
-            await self._look()
+            await self._take_snapshot()
 
     async def move(self, event: Event, lazily: bool = False) -> Moved | None:
         if url := event.visits:
@@ -240,27 +243,27 @@ class Replica:
             await self._read(document, may_render=False)
             return None
         await self._into_browser()
-        look = self._look_request(unless_unchanged=event.type == "PASS") | {"lazily": lazily}
-        moved = await self.rendering.perform(event, look)
-        await self._take(moved, look)
+        order = self._snapshot_order(unless_unchanged=event.type == "PASS", lazily=lazily)
+        moved = await self.rendering.perform(event, order)
+        await self._take(moved, order)
         return moved
 
     async def _into_browser(self) -> None:
         if self._unrendered:
-            snapshot, look = self.snapshot, self._look_request()
-            await self._take(await self.rendering.load(*self._unrendered, look), look)
+            snapshot, order = self.snapshot, self._snapshot_order()
+            await self._take(await self.rendering.load(*self._unrendered, order), order)
             if len(snapshot.page.elements) == len(self.page.elements):
                 # It is the same tree, and steps that are under way hold its elements.
                 snapshot.serial = self._snapshots[0].pop().serial
 
-    async def _take(self, moved: Moved, look: dict[str, Any]) -> None:
+    async def _take(self, moved: Moved, order: SnapshotOrder) -> None:
         self._unrendered, self._keys, self.frames = None, {}, moved.steady.frames
         self._failed_frames |= moved.recording.failed_frames
         self.download = moved.download or self.download
         if moved.recording.checkpoint:
             document = await self.store.reply(moved.recording.exchanges[0])
             self._refresh_header = document.header("Refresh")
-        self._keep(moved.steady.news, look)
+        self._keep(moved.steady.news, order)
         if (link := moved.steady.download) and "body" not in link:
             file = await self._plain.load(
                 link["url"], self._network.referer(self.page.url, link["url"]), await self.visitor()
@@ -272,21 +275,23 @@ class Replica:
 
     # Reading
 
-    def _look_request(self, unless_unchanged: bool = False) -> dict[str, Any]:
+    def _snapshot_order(self, unless_unchanged: bool = False, lazily: bool = False) -> SnapshotOrder:
         return {
             "serial": uuid4().hex[:12],
             "layout": self.layout,
             "known": self.snapshot.version if unless_unchanged else None,
+            "lazily": lazily,
         }
 
-    async def _look(self) -> None:
-        look = self._look_request()
-        self._keep(await self.rendering.ask(self.frames, "look", look), look)
+    async def _take_snapshot(self) -> None:
+        order = self._snapshot_order()
+        self._keep(await self.rendering.ask(self.frames, "snapshot", order), order)
 
-    def _keep(self, news: dict[str, Any] | None, look: Look) -> None:
-        if news and look and (taken := news.get("snapshot")):
+    def _keep(self, news: News | None, order: SnapshotOrder) -> None:
+        if news and (taken := news.get("snapshot")):
             page = Page.from_dump(taken["dump"], news["url"])
-            self._snapshots[len(self.frames)].append(Snapshot(page, taken["volatile"], look["serial"], news["version"]))
+            snapshot = Snapshot(page, taken["volatile"], order["serial"], news["version"], taken["rotating"])
+            self._snapshots[len(self.frames)].append(snapshot)
         elif not self.has_page:
             raise PageError("the browser shows no document that can be read")
 

@@ -102,12 +102,15 @@ class ScriptPlan(Plan):
         if url != arrival.branch.visits and not await self._may_have(task, url, arrival.claim):
             return False
         if task.service in self.script.looping:
-            page = f"{task.service} {without_fragment(url)} {replica.snapshot.digest()}"
-            mark = digest(page.encode() + (replica.download.body if replica.download else b""))[:16] + " "
-            if mark in task.seen:
+            place, file = f"{task.service} {without_fragment(url)}", replica.download.body if replica.download else b""
+
+            def mark(page: str) -> str:
+                return digest(f"{place} {page}".encode() + file)[:16] + " "
+
+            if mark(replica.snapshot.digest()) in task.seen:
                 self._runner.browsing.count("loops_ended")
                 return False
-            task.seen += mark
+            task.seen += "".join(map(mark, sorted(replica.snapshot.digests())))
         return True
 
     def _report_empty(self, arrival: Arrival) -> None:

@@ -60,6 +60,7 @@ class Branch:
     secrets: list[str] = field(default_factory=list)  # the names of those known so far
     done: list[str] = field(default_factory=list)  # the keys of what it gave in a run in which it then failed
     posts: list[Exchange] = field(default_factory=list)  # that the server took in that run
+    presents: dict[str, int | None] = field(default_factory=dict)  # see Sent
 
     @property
     def visits(self) -> str | None:

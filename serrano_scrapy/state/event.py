@@ -1,6 +1,5 @@
 """An event: one thing that a user does to a page."""
 
-import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
@@ -31,11 +30,6 @@ class Event:
     @property
     def visits(self) -> str | None:
         return str(self.value) if self.type == "VISIT" else None
-
-    @property
-    def seed(self) -> str:
-        """Of the page's random numbers from this event on."""
-        return json.dumps([self.type, self.target and self.target["path"]])
 
     def after(self, lineage: str) -> str:
         """A hash of what was done and not of where the script says it, so that the HTTP cache outlives an edit."""

@@ -8,7 +8,7 @@ import json
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.state.event import Event
@@ -60,6 +60,24 @@ class Exchange(NamedTuple):
     body: str  # a blob's key
 
 
+class Press(TypedDict):
+    """Where a click came down."""
+
+    path: list[int]
+    place: dict[str, float]
+
+
+class Take(TypedDict):
+    """How a move went, by which the page script imitates it and checks the outcome."""
+
+    outcome: int  # a hash of the URL, the requests, the random numbers drawn and perhaps the DOM
+    withDom: bool
+    imitable: bool
+    readsFocus: bool
+    press: Press | None
+    layout: bool  # the page made use of it
+
+
 @dataclass
 class Move:
     """An event after the move `parent`, or a checkpoint: a document loaded by `visitor`."""
@@ -71,15 +89,14 @@ class Move:
     referer: str = ""
     rendered: bool = True  # false for a checkpoint that no browser has loaded yet
     loaded_nothing: bool = False  # the event brought no code, style or frame
-    take: dict[str, Any] | None = None  # how it went, by which the page script imitates it and checks the outcome
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        return {"loadedNothing": self.loaded_nothing, "take": self.take}
+    take: Take | None = None
+    seed: str = ""  # of the page's random numbers from the event on
+    present: int | None = None  # when the event was issued, in milliseconds; None leaves the page's date alone
 
     def dump(self) -> bytes:
         stored = {name: getattr(self, name) for name in ("exchanges", "parent", "visitor", "referer", "rendered")}
-        return json.dumps(stored | {"action": self.event and self.event.dump() | self.notes}).encode()
+        notes = {"loadedNothing": self.loaded_nothing, "take": self.take, "seed": self.seed, "present": self.present}
+        return json.dumps(stored | {"action": self.event and self.event.dump() | notes}).encode()
 
     @classmethod
     def load(cls, data: bytes) -> Self:
@@ -88,7 +105,13 @@ class Move:
         move = cls(**stored | {"exchanges": [Exchange(*exchange) for exchange in stored["exchanges"]]})
         if event:
             move.event, move.loaded_nothing, move.take = Event.load(event), event["loadedNothing"], event["take"]
+            move.seed, move.present = event.get("seed") or _implied_seed(move.event), event.get("present")
         return move
+
+
+def _implied_seed(event: Event) -> str:
+    """Of a move that release 0.2 stored, which names none."""
+    return json.dumps([event.type, event.target and event.target["path"]])
 
 
 class BlobCache:

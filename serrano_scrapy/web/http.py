@@ -1,6 +1,9 @@
 """Requests and replies as the replicas see them, and the network that serves them."""
 
 import re
+import secrets
+import time
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from email.message import Message
 from enum import Enum
@@ -87,6 +90,9 @@ class Network(Protocol):
 
     async def fetch(self, ask: Ask) -> Reply: ...
 
+    def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
+        """The date for an event that is issued inside the block. None if a later run must make the same requests."""
+
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies: ...
 
     def decode(self, reply: Reply) -> tuple[str, str]:
@@ -103,6 +109,10 @@ class Network(Protocol):
 
     def stream_headers(self, ask: Ask) -> dict[str, str]:
         """The headers for an event stream, which the browser fetches by itself."""
+
+
+def new_stamp() -> str:
+    return f"{time.time() * 1000:.0f} {secrets.token_hex(32)}"
 
 
 def digest(data: bytes) -> str:

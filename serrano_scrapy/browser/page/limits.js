@@ -6,6 +6,18 @@
 export const THINKING_MS = 1000;
 /** An event starts on a multiple of this, so that a replay that reads the clock less often starts it at the same time. */
 export const EVENT_GRID_MS = 100;
+/** Once the page's date is this far ahead of the present, long timers move it less. */
+export const FAR_AHEAD_MS = 20_000;
+/** By this at most. Code that measures the time sets its timer again, and still gets its due. */
+export const MAX_LEAP_MS = 1000;
+/** Beyond this, events wait for the present to catch up. Servers refuse signed requests from five minutes on. */
+export const MAX_AHEAD_MS = 120_000;
+/** The real time that one event waits for that. */
+export const MAX_CATCH_UP_MS = 3000;
+/** Among frames, a timer this short may run before its turn, since every turn costs calls into each frame. */
+export const SHORT_TIMER_MS = 100;
+/** By this share of the time that the move has taken so far. */
+export const SHORT_TIMER_SLACK = 0.5;
 /** Each reading takes a little time, so that a loop that watches the clock ends. */
 export const READING_MS = 0.005;
 /** One animation frame, at about sixty a second. */

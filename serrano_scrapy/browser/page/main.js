@@ -1,22 +1,19 @@
 // The page script, and what the crawler calls in it. Imports run down this list of folders:
 // moves, input, state, work, tree, time, core.
 
-import {journey} from './core/journey.js';
 import {move} from './core/move.js';
-import {CAN_RUN} from './core/real.js';
 import {start} from './core/start.js';
-import {isWeb} from './core/text.js';
-import {wake, work} from './core/work.js';
+import {wake} from './core/work.js';
 import {clicksPlainly, uncover} from './input/pointer.js';
 import {reveal, scrollAround} from './input/scroll_to_end.js';
-import {beginMove, endMove, letTimePass} from './moves/lifecycle.js';
-import {prepare, repeatNews} from './moves/prepare.js';
+import {beginMove, letTimePass} from './moves/lifecycle.js';
+import {prepare} from './moves/prepare.js';
+import {advance, settle} from './moves/settle.js';
 import {replayInPage} from './moves/shortcut.js';
-import {runUntilSteady} from './moves/steady.js';
-import {takeOfMove} from './moves/takes.js';
 import {API_NAME} from './settings.js';
 import {retire} from './state/navigation.js';
 import {storageNewsIfUsed, writeStorage} from './state/storage.js';
+import {stampForFrame} from './time/clock.js';
 import {locate} from './tree/locate.js';
 import {changes} from './tree/mutations.js';
 import {snapshots, takeSnapshot} from './tree/snapshots.js';
@@ -25,38 +22,21 @@ import './work/channels.js';
 
 const api = {
   prepare,
+  settle,
+  advance,
+  stampForFrame,
 
-  // The event went to another frame, whose effects may reach this one.
-  join({type, value}) {
-    if (type === 'PASS') letTimePass(value); else beginMove('');
-  },
-
-  async settle({origins, stay, look, take}) {
-    const ended = move.afterInput?.();
-    move.afterInput = null;
-    if (ended === false) return {missed: true};
-    if (stay) journey.leaving = false;
-    // A new frame holds an empty document until its own has come.
-    else if (location.href === 'about:blank' && isWeb(Reflect.get(window.frameElement ?? {}, 'src'))) return {leaving: true};
-    move.active = true;
-    const busy = CAN_RUN && await runUntilSteady();
-    const {leaving, elsewhere, windows, refused, download} = journey;
-    Object.assign(journey, {elsewhere: false, windows: 0, refused: null, download: null});
-    const news = {busy, leaving, elsewhere, windows, refused, download};
-    if (leaving || window.closed) return {...news, closed: window.closed};
-    endMove();
-    move.active = window.length > 0 || journey.isOpener;  // another document may yet send this one away
-    news.storage = await storageNewsIfUsed(origins);
-    news.repeat = repeatNews();
-    const skipped = Boolean(look?.lazily && news.repeat?.again);
-    if (look && !skipped && look.known !== changes.version) news.snapshot = takeSnapshot(look);
-    if (take && CAN_RUN) news.take = takeOfMove(move.firstTake?.withDom ?? !skipped);
-    return {...news, url: location.href, version: changes.version, workers: work.workers, loaded: move.loaded};
+  /**
+   * The event went to another frame, whose effects may reach this one.
+   * @param {import('./messages.js').EventOrder} event
+   */
+  join(event) {
+    if (event.type === 'PASS') letTimePass(event.value); else beginMove(event);
   },
 
   replay: async (moves, origins) => await replayInPage(moves) ? {same: true, storage: await storageNewsIfUsed(origins)} : {},
 
-  look: look => ({snapshot: takeSnapshot(look), url: location.href, version: changes.version}),
+  snapshot: order => ({snapshot: takeSnapshot(order), url: location.href, version: changes.version}),
 
   elements: serial => snapshots.get(serial),
 

@@ -9,7 +9,7 @@ export const journey = {
   isOpener: false,
   /** @type {string | null} A URL that is not of the web. */
   refused: null,
-  /** @type {import('../messages.js').Download | null} */
+  /** @type {import('../messages.js').DownloadNews | null} */
   download: null,
   retired: false,
 };

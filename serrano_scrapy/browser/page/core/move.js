@@ -17,6 +17,8 @@ export const move = {
   activeAt: 0,  // when the page last did something that is not endless
   ticked: new Set(),  // the chains of timers that have run
   frameCost: 0,
+  /** @type {number | null} The time on this clock at which the tab's documents started the move. */
+  zero: null,
   checkedAt: -1,  // how many timers had run when loads and layout were last checked
   loaded: false,  // it brought scripts, styles or frames
   loadsNothing: false,  // so its first run has shown

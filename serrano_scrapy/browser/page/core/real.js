@@ -6,6 +6,8 @@ export const real = {
   clearTimeout: window.clearTimeout.bind(window),
   observe: IntersectionObserver.prototype.observe,
   now: performance.now.bind(performance),
+  dateNow: Date.now,
+  timeOrigin: performance.timeOrigin,
   listen: EventTarget.prototype.addEventListener,
   post: MessagePort.prototype.postMessage,
   then: Promise.prototype.then,

@@ -4,7 +4,8 @@
 import {NEWS_MARK} from '../settings.js';
 
 const debug = console.debug;
-export const tell = news => debug(NEWS_MARK + JSON.stringify(news));
+/** @param {import('../messages.js').Remark} remark */
+export const tell = remark => debug(NEWS_MARK + JSON.stringify(remark));
 for (const name of ['log', 'debug', 'info', 'warn', 'error', 'trace', 'table', 'dir', 'group', 'groupEnd']) {
   console[name] = () => {};
 }

@@ -1,23 +1,27 @@
 // Begins and ends moves.
 
 import {move} from '../core/move.js';
-import {EVENT_GRID_MS, FRAME_MS, THINKING_MS} from '../limits.js';
+import {FRAME_MS} from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
-import {clock} from '../time/clock.js';
+import {clock, startEventAt} from '../time/clock.js';
 import {reseed} from '../time/random.js';
 import {timers} from '../time/timers.js';
 import {forgetDrift, keepDrift, resolveVolatile} from '../tree/volatile.js';
 import {requests} from '../work/requests.js';
 
-// The seed keeps siblings, which start from one state, from drawing the same random numbers.
-export function beginMove(seed) {
-  clock.elapsed = Math.ceil(clock.elapsed / EVENT_GRID_MS) * EVENT_GRID_MS + THINKING_MS;
+/**
+ * Says how far the page's date is ahead of the present.
+ * @param {import('../messages.js').EventOrder} event
+ */
+export function beginMove({seed, present}) {
+  const lead = startEventAt(present);
   reseed(seed);
   resumeMove(HORIZON_MS);
+  return lead;
 }
 
 function resumeMove(horizon) {
-  Object.assign(move, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0});
+  Object.assign(move, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0, zero: null});
   Object.assign(move, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, hadInput: false, press: null});
   move.ticked.clear();
   clock.frameMs = FRAME_MS;

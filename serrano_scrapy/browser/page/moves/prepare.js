@@ -4,6 +4,7 @@ import {move} from '../core/move.js';
 import {real} from '../core/real.js';
 import {work} from '../core/work.js';
 import {EVENTS, isDisabled, isShown} from '../input/events.js';
+import {MAX_AHEAD_MS, MAX_CATCH_UP_MS} from '../limits.js';
 import {leadingText, locate, Refusal} from '../tree/locate.js';
 import {lineOf, parentOf, pathOf} from '../tree/paths.js';
 import {volatileElements} from '../tree/volatile.js';
@@ -19,15 +20,18 @@ function likeness(element) {
   return [html, twins.length, ...lineOf(parentOf(element)).map(node => node.cloneNode().outerHTML)].join();
 }
 
-// After a round of a repeating event: if the page only grew, the next round needs no snapshot.
+/**
+ * After a round of a repeating event: if the page only grew, the next round needs no snapshot.
+ * @returns {import('../messages.js').RepeatNews}
+ */
 export function repeatNews() {
-  if (!repeatMark) return undefined;
+  if (!repeatMark) return null;
   const {count, like, text, id} = repeatMark;
   const grew = document.getElementsByTagName('*').length > count && !volatileElements.size;
   const element = lastTarget?.isConnected || !id ? lastTarget : document.getElementById(id);
   const ready = !lastTarget || (element?.isConnected && likeness(element) === like && isShown(element) && !isDisabled(element));
   return {grew, textChanged: grew || text !== document.documentElement.textContent,
-    again: grew && ready && {target: element && describe(element)}};
+    again: grew && ready ? {target: element && describe(element)} : null};
 }
 
 function describe(element) {
@@ -35,16 +39,25 @@ function describe(element) {
   return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, alike: true};
 }
 
+const realPause = ms => new real.Promise(resolve => real.setTimeout(resolve, ms));
+
 // What a stream brings cannot be recorded, so a replay has to wait for it again.
 async function pass({value, replayed}) {
-  if (replayed && (work.streams || work.workers)) await new real.Promise(resolve => real.setTimeout(resolve, value));
+  if (replayed && (work.streams || work.workers)) await realPause(value);
   letTimePass(value);
 }
 
-// Readies an event, and says which input is to follow.
-export async function prepare(event, seed) {
+/**
+ * Readies an event, and says which input is to follow.
+ * @param {import('../messages.js').EventOrder} event
+ * @returns {Promise<import('../messages.js').Readied>}
+ */
+export async function prepare(event) {
   move.afterInput = null;
-  if (event.type !== 'PASS' && seed !== null) beginMove(seed);
+  if (event.type !== 'PASS' && !event.retried) {
+    const excess = beginMove(event) - MAX_AHEAD_MS;
+    if (excess > 0 && !event.replayed) await realPause(Math.min(excess, MAX_CATCH_UP_MS));
+  }
   move.loadsNothing = event.replayed && event.loadedNothing;  // which saves a request
   move.firstTake = event.take;
   try {

@@ -8,13 +8,16 @@ import {prepare} from './prepare.js';
 import {runUntilSteady} from './steady.js';
 import {outcomeOfMove} from './takes.js';
 
-// Whether each of the moves went as it did the first time.
+/**
+ * Whether each of the moves went as it did the first time.
+ * @param {import('../messages.js').RecordedMove[]} moves
+ */
 export async function replayInPage(moves) {
   skipFramesOfReplay();
   try {
-    for (const {action: event, seed, replies} of moves) {
+    for (const {event, replies} of moves) {
       move.playback = {replies, waiting: [], take: event.take, diverged: false};
-      const {refusal} = await prepare({...event, replayed: true}, seed);
+      const {refusal} = await prepare(event);
       if (refusal) return false;
       await runUntilSteady();
       if (journey.leaving || move.playback.diverged || replies.length) return false;

@@ -6,7 +6,8 @@ import {listen, nextTask, real} from '../core/real.js';
 import {atDocumentStart} from '../core/start.js';
 import {stir, wake, woken, work} from '../core/work.js';
 import {
-  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS,
+  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS, SHORT_TIMER_MS,
+  SHORT_TIMER_SLACK,
 } from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
 import {clock} from '../time/clock.js';
@@ -58,10 +59,18 @@ async function tick(timer) {
   if (move.frameCost > COARSE_AFTER_MS) clock.frameMs = COARSE_FRAME_MS;
 }
 
-// Resolves to whether anything happened.
-export async function runUntilSteady() {
+function mayRun(timer, now) {
+  const slack = timer.delay <= SHORT_TIMER_MS ? now * SHORT_TIMER_SLACK : 0;
+  return now === null || timer.due <= move.zero + now + slack + 1;
+}
+
+/**
+ * Says whether anything happened, and when the `next` timer is due if that has to wait for other documents.
+ * @param {() => number | null} sharedTime How far they have all come. Null if there are none.
+ */
+export async function runUntilSteady(sharedTime = () => null) {
   const versionAtStart = changes.version;
-  let busy = false, checked = false, frames = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
+  let next = null, busy = false, checked = false, frames = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
   while (!journey.leaving && !journey.retired) {
     work.stirred = false;
     await nextTask();
@@ -86,16 +95,17 @@ export async function runUntilSteady() {
       if (!checked) await nextFrame();
       move.checkedAt = timing.runs;
       continue;
-    } else if (timer) {
+    } else if (timer && mayRun(timer, sharedTime())) {
       checked = timer.chain.ticks > 1;
       await tick(timer);
     } else if (move.checkedAt !== timing.runs) {
       checked = false;
       continue;
     } else {
+      next = timer && timer.due - move.zero;
       break;
     }
     busy = true;
   }
-  return busy || changes.version !== versionAtStart;
+  return {busy: busy || changes.version !== versionAtStart, next};
 }

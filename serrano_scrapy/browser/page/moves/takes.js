@@ -19,7 +19,10 @@ export function outcomeOfMove(withDom) {
   return hashText(0, parts.join('\n'));
 }
 
-// What it takes to make the move that has just ended again, and to check that it went the same way.
+/**
+ * What it takes to make the move that has just ended again, and to check that it went the same way.
+ * @returns {import('../messages.js').Take | null}
+ */
 export function takeOfMove(withDom) {
   const outcome = outcomeOfMove(withDom);
   const imitable = !codeTraits.has('tells-input') && !move.loaded && !move.lostRequest && (!move.hadInput || Boolean(move.press));

@@ -2,24 +2,67 @@
 
 import {real} from '../core/real.js';
 import {atDocumentStart, start} from '../core/start.js';
-import {FRAME_MS, READING_MS} from '../limits.js';
-import {seedRandom} from './random.js';
+import {EVENT_GRID_MS, FAR_AHEAD_MS, FRAME_MS, MAX_LEAP_MS, READING_MS, THINKING_MS} from '../limits.js';
+import {API_NAME} from '../settings.js';
+import {bequeathSeed, seedRandom} from './random.js';
 
+// The date is epoch + elapsed. Only `elapsed` drives the timers.
 export const clock = {epoch: 0, elapsed: 0, waited: 0, frameMs: FRAME_MS};
+let lastDateRead = 0;
+let isFarAhead = false;
+
 // The stamp comes as a header of the document, so it is there before the page's first script.
-atDocumentStart(() => {
+function ownStamp() {
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
-  const timings = load?.serverTiming ?? [];
-  const stamp = timings.findLast(timing => timing.name === 'serrano')?.description ?? '';
-  clock.epoch = parseInt(stamp) || real.Date.now();
-  seedRandom(stamp || String(clock.epoch));
+  return load?.serverTiming.findLast(timing => timing.name === 'serrano')?.description;
+}
+
+// A frame that is made by script or from srcdoc has no headers.
+function inheritedStamp() {
+  try {
+    return window === top ? undefined : parent[API_NAME].stampForFrame();
+  } catch {
+    return undefined;  // the parent is of another origin
+  }
+}
+
+export const stampForFrame = () => `${Math.floor(clock.epoch + clock.elapsed)} ${bequeathSeed()}`;
+
+atDocumentStart(() => {
+  const stamp = ownStamp() || inheritedStamp();
+  clock.epoch = parseInt(stamp) || real.dateNow();
+  seedRandom(stamp);
 });
+
+const onGrid = time => Math.ceil(time / EVENT_GRID_MS) * EVENT_GRID_MS;
+
+/**
+ * Moves the clock to the start of an event. The date becomes the present, unless the page has read a later one:
+ * it must see neither time go back nor two events at once. Says how far the date is ahead then.
+ * @param {number | null} present
+ */
+export function startEventAt(present) {
+  clock.elapsed = onGrid(clock.elapsed) + THINKING_MS;
+  isFarAhead = false;
+  if (!present) return 0;
+  const lead = Math.max(onGrid(lastDateRead) + THINKING_MS - present, 0);
+  clock.epoch = present + lead - clock.elapsed;
+  isFarAhead = lead > FAR_AHEAD_MS;
+  return lead;
+}
+
+/** @param {number} time */
+export function advanceClock(time) {
+  const leap = time - clock.elapsed;
+  if (leap > 0) clock.elapsed = time;
+  if (isFarAhead && leap > MAX_LEAP_MS) clock.epoch -= Math.floor(leap - MAX_LEAP_MS);
+}
 
 export function readClock() {
   start();
   return clock.elapsed += READING_MS;
 }
-const dateNow = () => Math.floor(readClock()) + clock.epoch;
+const dateNow = () => lastDateRead = Math.floor(readClock()) + clock.epoch;
 real.Date.now = dateNow;
 window.Date = real.Date.prototype.constructor = new Proxy(real.Date, {
   construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [dateNow()], newTarget),
@@ -27,3 +70,4 @@ window.Date = real.Date.prototype.constructor = new Proxy(real.Date, {
 });
 performance.now = readClock;
 Object.defineProperty(Event.prototype, 'timeStamp', {get: readClock, configurable: true, enumerable: true});
+Object.defineProperty(performance, 'timeOrigin', {get: () => dateNow() - Math.floor(clock.elapsed), configurable: true});

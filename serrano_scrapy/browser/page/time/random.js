@@ -1,20 +1,28 @@
 // The page's chance. It is seeded, so a replay repeats exactly.
 
 import {start} from '../core/start.js';
-import {hashText} from '../core/text.js';
 import {wrap} from '../core/wrap.js';
+import {CipherStream, SplitMixStream} from './generators.js';
 
-let state = 0;
-export const randomState = () => state;
-export const seedRandom = text => state = hashText(0, text);
-export const reseed = text => state = hashText(state, text);
+const SHORT_STAMP = /^\d+ [\da-f]{8}$/;
+const fillForReal = crypto.getRandomValues.bind(crypto);
 
-function random32() {  // SplitMix32
+/** @type {CipherStream | SplitMixStream} */
+let stream = null;
+
+export const randomState = () => stream.state;
+export const reseed = text => stream.seed(text);
+export const bequeathSeed = () => stream.bequeath();
+
+/** @param {string} [stamp] Without one, the document's numbers cannot be drawn again. */
+export function seedRandom(stamp = fillForReal(new Uint32Array(8)).join()) {
+  stream = SHORT_STAMP.test(stamp) ? new SplitMixStream() : new CipherStream();
+  stream.seed(stamp);
+}
+
+function random32() {
   start();
-  let z = state = (state + 0x9e3779b9) | 0;
-  z = Math.imul(z ^ (z >>> 16), 0x21f0aaad);
-  z = Math.imul(z ^ (z >>> 15), 0x735a2d97);
-  return (z ^ (z >>> 15)) >>> 0;
+  return stream.next();
 }
 
 Math.random = () => (random32() * 2 ** 21 + (random32() >>> 11)) / 2 ** 53;

@@ -5,7 +5,7 @@ import {hold, wake} from '../core/work.js';
 import {wrap} from '../core/wrap.js';
 import {IDLE_MS, MAX_FREE_NESTING} from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
-import {clock, readClock} from './clock.js';
+import {advanceClock, clock, readClock} from './clock.js';
 
 export const timers = new Map();
 export const timing = {
@@ -41,7 +41,7 @@ function schedule(timer) {
 }
 
 export function runTimer(timer) {
-  clock.elapsed = Math.max(clock.elapsed, timer.due);
+  advanceClock(timer.due);
   timer.chain.ticks++;
   timing.runs++;
   (timer.chain.sources ??= new Set()).add(sourceOf(timer));

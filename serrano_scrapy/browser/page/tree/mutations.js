@@ -7,7 +7,7 @@ import {wrap} from '../core/wrap.js';
 import {timing} from '../time/timers.js';
 
 export const changes = {
-  version: Math.floor(performance.timeOrigin) * 1000,  // grows with each change
+  version: Math.floor(real.timeOrigin) * 1000,  // grows with each change
   unchecked: true,  // since layout was last checked
 };
 export const tickTargets = new Set();  // what the running timer of an endless chain has changed

@@ -10,7 +10,7 @@ import {
 } from '../limits.js';
 import {SAME_ANSWER} from '../settings.js';
 import {clock} from '../time/clock.js';
-import {addTimer, sourceOf, timing} from '../time/timers.js';
+import {addTimer, sourceOf, timers, timing} from '../time/timers.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
 
 export const requests = {
@@ -48,6 +48,8 @@ function beginRequest(asked) {
   };
 }
 
+export const hasPausedPolls = () => requests.heldPolls.length > 0 || timers.values().some(timer => timer.parked);
+
 function whenAllowed(asked, send) {
   if (asked.answers >= MAX_SAME_REQUEST) requests.heldPolls.push(send); else send();
 }
@@ -70,6 +72,7 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
         work.streams = true;
         begin(FETCHED_STREAM_MS);
       }
+      move.lostRequest ||= response.type.startsWith('opaque');
       noteStatus(response.status, response.url);
       end(response.headers.get('pragma'));
       resolve(response);
@@ -115,7 +118,7 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
     const end = opened.end = beginRequest(asked);
     listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
     listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
-    listen(self, 'abort', () => move.lostRequest = true);
+    for (const type of ['abort', 'error']) listen(self, type, () => move.lostRequest = true);
     listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
   });
 });
