@@ -16,6 +16,8 @@ class Scope:
     lists: dict[str, list[Element] | None] = field(default_factory=dict)  # set in this block, with their elements
     turn: Turn = field(default_factory=Turn)
     page: Page | None = None  # that the nodes were last looked for in
+    outer: set[str] = field(default_factory=set)  # variables from outside the `into` around this block
+    condition_held: bool = False  # of the last IF
 
     @property
     def element(self) -> Element | None:
@@ -23,14 +25,15 @@ class Scope:
 
     def inside(self, node: Any, name: str) -> Scope:
         nodes = self.nodes | {name: node} if name else dict(self.nodes)
-        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page)
+        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page, set(self.outer))
 
     def set(self, name: str, value: Any, owners: list[Element] | None) -> None:
         self.variables[name] = value
         self.nodes.pop(name, None)
+        self.outer.discard(name)
         self.lists.pop(name, None)
         if isinstance(value, list):
             self.lists[name] = owners
 
     def public(self) -> dict[str, Any]:
-        return {name: value for name, value in self.variables.items() if name[0] != "_"}
+        return {name: value for name, value in self.variables.items() if name[0] != "_" and name not in self.outer}

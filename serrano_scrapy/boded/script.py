@@ -12,7 +12,7 @@ from serrano_scrapy.boded.attributes import attribute, declared
 from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
-from serrano_scrapy.boded.steps import STEPS, EventStep, Foreach, Scrape, Service, Step, Var
+from serrano_scrapy.boded.steps import STEPS, Collecting, Else, EventStep, Foreach, If, Scrape, Service, Step, Var
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
 
 if TYPE_CHECKING:
@@ -102,8 +102,9 @@ class Script:
 
     @cached_property
     def columns(self) -> list[str]:
-        names = [step.name for step in self.steps if isinstance(step, Var) and not step.name.startswith("_")]
-        wrappers = [step.wrapper for step in self.steps if isinstance(step, Scrape)]
+        steps = [step for step in self.steps if not step.is_collected]
+        names = [name for name in map(_variable_of, steps) if name and not name.startswith("_")]
+        wrappers = [step.wrapper for step in steps if isinstance(step, Scrape)]
         return list(dict.fromkeys([*names, *(c for each in wrappers for unit in each.units() for c in unit.columns)]))
 
     @cached_property
@@ -187,7 +188,9 @@ class Script:
             step = self._element(kind, tag, number=number)
         if tag.children and not kind.holds_steps:
             self._faults.append(ScriptError(f"{tag.name} holds no elements; end it with />", self.file, tag.line))
-        for child in tag.children:
+        for position, child in enumerate(tag.children):
+            if child.name == Else.tag and not (position and tag.children[position - 1].name == If.tag):
+                self._faults.append(ScriptError("ELSE belongs directly after the end of an IF", self.file, child.line))
             if child.name in STEPS:
                 step.steps.append(self._step(STEPS[child.name], child))
             else:
@@ -222,7 +225,7 @@ class Script:
         return kind(line=tag.line, **values)  # type: ignore[call-arg]
 
     def _check(self) -> None:
-        variables = {step.name for step in self.steps if isinstance(step, Var | Foreach)}
+        variables = {*map(_variable_of, self.steps), *(step.name for step in self.steps if isinstance(step, Foreach))}
         parts: list[Init | Step] = [*self._inits, *self.steps]
         for part in parts:
             try:
@@ -238,12 +241,19 @@ class Script:
                 self._faults.append(error if error.line else ScriptError(str(error), self.file, part.line))
         if self._faults:
             return
+        for step in self.steps:
+            try:
+                if isinstance(step, Collecting) and step.into:
+                    step.check_into()
+            except ValueError as error:
+                raise ScriptError(str(error), self.file, step.line) from None
         reached = {self.init.service, *self._reached_from(self.init.service)}
-        if not any(step.emits for name in reached for step in self.services[name].walk()):
+        if not any(step.emits and not step.is_collected for name in reached for step in self.services[name].walk()):
             cause = (
                 'the script can emit nothing: no service that it reaches has a <BODEDLET code="save"/>, rows or SCRAPE'
             )
-            raise ScriptError(cause, self.file, self.init.line)
+            collects = any(step.is_collected for step in self.steps)
+            raise ScriptError(cause + " outside a loop with into" * collects, self.file, self.init.line)
 
     def _check_name(self, name: str, variables: set[str]) -> None:
         if name in self.arguments:
@@ -256,6 +266,11 @@ class Script:
             cause = f"{name} is no variable and no argument: give -a {name}=VALUE, or set {spelt}"
             alike = [each for each in (*variables, *self.arguments) if each.lower() == name.lower()]
             raise ValueError(cause + (f"; did you mean {alike[0]!r}?" if alike else ""))
+
+
+def _variable_of(step: Step) -> str:
+    """The one that it sets, if any."""
+    return step.name if isinstance(step, Var) else step.into if isinstance(step, Collecting) else ""
 
 
 def _names(element: object) -> list[str]:

@@ -36,6 +36,7 @@ class Step:
     line: int
     number: int  # in the script, from 0
     steps: list[Step] = field(default_factory=list)
+    is_collected: bool = False  # it is inside a loop with `into`
 
     def __init_subclass__(cls) -> None:
         cls.tag = cls.__name__.removesuffix("Step").upper()
@@ -52,6 +53,10 @@ class Step:
         yield self
         for step in self.steps:
             yield from step.walk()
+
+    def why_it_forks(self) -> str:
+        """If it can hand work to another branch: the rest of a sentence about it."""
+        return ""
 
     def check(self, script: Names) -> None:
         """Raises ValueError with the cause. Called once all of the script is read."""

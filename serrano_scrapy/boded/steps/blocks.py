@@ -1,7 +1,6 @@
-"""The steps that run other steps on a part of the page."""
+"""The steps that run other steps on a condition, or in a frame."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
@@ -11,40 +10,31 @@ from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Step
 from serrano_scrapy.errors import PageError
 
-if TYPE_CHECKING:
-    pass
-
 
 @dataclass(kw_only=True, eq=False)
-class Foreach(Step):
-    """Runs its steps once for each node, each on its own replica."""
+class If(Step):
+    """Runs its steps if there is a match, or the expression is true."""
 
     holds_steps = True
 
-    name: str = attribute("", name=kinds.NAME)
-    selector: Selector = attribute(from_=kinds.XPATH, xpath=kinds.XPATH, css=kinds.CSS)
-    serial: bool = attribute(False, serial=kinds.FLAG)
-
-    @property
-    def changes_page(self) -> bool:
-        return False  # its replicas change
+    selector: Selector = attribute(xpath=kinds.XPATH, css=kinds.CSS)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
-        nodes = await run.select(self, self.selector, scope)
-        if not isinstance(nodes, list):
-            raise PageError(f"FOREACH needs nodes, and {self.selector.source!r} gives one value")
-        # Steps that leave the page as it is can share it.
-        needs_replicas, after = super().changes_page, scope.turn.after
-        for node in nodes:
-            inner, forks = scope.inside(node, self.name), len(run.harvest.forks)
-            if self.serial:
-                inner.turn = run.next_turn(scope.turn, after)
-            if needs_replicas:
-                await run.fork_steps(self, inner)
-            else:
-                await run.steps_or_failure(self.steps, inner)
-            if self.serial and len(run.harvest.forks) > forks:
-                after = inner.turn.groups[-1]
+        held = bool(await run.select(self, self.selector, scope))
+        if held:
+            await run.steps(self.steps, scope)
+        scope.condition_held = held
+
+
+@dataclass(kw_only=True, eq=False)
+class Else(Step):
+    """Runs its steps if the IF before it did not."""
+
+    holds_steps = True
+
+    async def run(self, run: ServiceRun, scope: Scope) -> None:
+        if not scope.condition_held:
+            await run.steps(self.steps, scope)
 
 
 @dataclass(kw_only=True, eq=False)

@@ -9,6 +9,7 @@ from serrano_scrapy.boded.rounds import Rounds
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Service, Step
+from serrano_scrapy.boded.steps.collecting import Collecting
 from serrano_scrapy.dom.xpath import value_of
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.state.event import Event
@@ -82,6 +83,9 @@ class EventStep(Issuing):
     once: bool = attribute(False, once=kinds.FLAG)
     target: Service = field(init=False, repr=False)
 
+    def why_it_forks(self) -> str:
+        return "starts another; move it out, or use DO"
+
     def check(self, script: Names) -> None:
         super().check(script)
         self.target = script.service(self.service)
@@ -94,7 +98,7 @@ class EventStep(Issuing):
 
 
 @dataclass(kw_only=True, eq=False)
-class Do(Issuing):
+class Do(Issuing, Collecting):
     """Issues an event on this branch's own page."""
 
     holds_steps = True
@@ -113,7 +117,8 @@ class Do(Issuing):
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         if self.repeat:
-            await self._repeat(run, scope)
+            with self.collecting(run, scope):
+                await self._repeat(run, scope)
         elif event := await self.event(run, scope):
             await run.replica.act(event)
         elif not self.optional:
