@@ -1,21 +1,15 @@
-"""Cookies between the browser's form, which replay state keeps, and Scrapy's jar."""
+"""Cookies between a visitor's list and the jar that Scrapy keeps for a spider's own requests."""
 
 from contextlib import suppress
-from http.cookiejar import Cookie, DefaultCookiePolicy
+from http.cookiejar import Cookie
 from typing import Any
 
 from scrapy.http.cookies import CookieJar
 
+from serrano_scrapy.web.cookies import is_valid
 from serrano_scrapy.web.http import Cookies
 
 LOCAL = ".local"  # which http.cookiejar appends to a host name that has no dot
-
-
-def jar_of(cookies: Cookies) -> CookieJar:
-    # As in a browser: a cookie without a domain is for its host alone, and http://localhost is secure.
-    jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
-    fill(jar, cookies)
-    return jar
 
 
 def fill(jar: CookieJar, cookies: Cookies) -> None:
@@ -58,7 +52,8 @@ def _in_jar(domain: str) -> str:
 
 
 def cookies_in(jar: CookieJar) -> Cookies:
-    return [cookie.get_nonstandard_attr("browser") or _for_browser(cookie) for cookie in jar]  # type: ignore[misc]
+    found: list[Any] = [cookie.get_nonstandard_attr("browser") or _for_browser(cookie) for cookie in jar]
+    return list(filter(is_valid, found))
 
 
 def _for_browser(cookie: Cookie) -> dict[str, Any]:

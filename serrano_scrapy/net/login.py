@@ -12,6 +12,7 @@ from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project.files import read_text, shown
 from serrano_scrapy.project.settings import default_context
 from serrano_scrapy.state.trail import Visitor
+from serrano_scrapy.web.cookies import is_valid
 
 
 def first_visitor(settings: BaseSettings, arguments: Mapping[str, Any]) -> Visitor:
@@ -27,7 +28,9 @@ def saved_visitor(state: str | Path | dict[str, Any] | None) -> Visitor:
         if not {"cookies", "origins"} & set(saved):
             raise KeyError("cookies")
         cookies = [_cookie(**cookie) for cookie in saved.get("cookies", ())]
-        return Visitor(cookies, {each["origin"]: _storage(each) for each in saved.get("origins", ())})
+        return Visitor(
+            list(filter(is_valid, cookies)), {each["origin"]: _storage(each) for each in saved.get("origins", ())}
+        )
     except json.JSONDecodeError as error:
         raise SourceError(f"this is not JSON: {error.msg}", file, error.lineno) from None
     except AttributeError, KeyError, TypeError, ValueError:

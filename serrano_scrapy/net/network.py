@@ -2,7 +2,6 @@
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 from copy import copy
-from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -13,14 +12,14 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.url import url_is_from_any_domain
-from tldextract import TLDExtract
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
-from serrano_scrapy.net import cookies as jars
 from serrano_scrapy.net.turns import Turns
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
 from serrano_scrapy.project.settings import default_context, playwright_proxy
+from serrano_scrapy.web.cookies import cookie_header, cookies_after, joined
 from serrano_scrapy.web.http import Ask, Cookies, Purpose, Reply, host_of, origin_of, referer_for
+from serrano_scrapy.web.sites import site_of
 
 # Of a spider's own request, what holds for its page's requests too.
 INHERITED_META = ("proxy", "http_user", "http_pass", "http_auth_domain", "download_handler", "download_maxsize",
@@ -42,6 +41,8 @@ class ScrapyNetwork:
         context = default_context(settings)
         self._meta: dict[str, Any] = {}
         self._headers = Headers(context.get("extra_http_headers") or {})
+        default_cookie = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("Cookie")
+        self._given_cookie = self._headers.get("Cookie") or default_cookie
         self._own_origin = ""  # of a spider's own request, whose headers go nowhere else
         self._own_headers: dict[bytes, Any] = {}
         self._user_agent = context.get("user_agent")
@@ -122,12 +123,7 @@ class ScrapyNetwork:
         return self._turns.present(host_of(page_url)) if self._turns else nullcontext()
 
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies:
-        lines = [value.encode("latin-1") for name, value in reply.headers if name.lower() == "set-cookie"]
-        if not lines:
-            return cookies
-        jar = jars.jar_of(cookies)
-        jar.extract_cookies(Response(reply.url, headers={"Set-Cookie": lines}), Request(reply.url))
-        return jars.cookies_in(jar)
+        return cookies_after(cookies, reply)
 
     def decode(self, reply: Reply) -> tuple[str, str]:
         response = HtmlResponse(reply.url, body=reply.body, headers={"Content-Type": reply.header("Content-Type")})
@@ -147,7 +143,7 @@ class ScrapyNetwork:
     def is_own(self, ask: Ask) -> bool:
         return (
             ask.purpose is Purpose.PAGE
-            or _site(host_of(ask.url)) == _site(host_of(ask.page_url))
+            or site_of(host_of(ask.url)) == site_of(host_of(ask.page_url))
             or self._is_crawled(ask)
         )
 
@@ -181,28 +177,15 @@ class ScrapyNetwork:
             headers["User-Agent"] = self._user_agent
         if not self._cookies:
             headers.pop("Cookie", None)
-        elif ask.cookies:
-            probe = Request(ask.url)
-            jars.jar_of(ask.cookies).add_cookie_header(probe)
-            headers.update(probe.headers)
+        elif ask.cookies and (held := cookie_header(ask.cookies, ask.url, ask.initiator)):
+            headers["Cookie"] = held
+        if crawled and self._given_cookie:
+            headers["Cookie"] = joined(headers.get("Cookie") or b"", self._given_cookie)
         return headers
 
     def _is_crawled(self, ask: Ask) -> bool:
         domains = getattr(self._crawler.spider, "allowed_domains", None)
         return host_of(ask.url) == host_of(ask.page_url) or bool(domains and url_is_from_any_domain(ask.url, domains))
-
-
-@cache
-def _suffixes() -> TLDExtract:
-    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
-
-
-@lru_cache(maxsize=4096)
-def _site(host: str) -> str:
-    """example.co.uk for www.example.co.uk."""
-    if not host.strip("0123456789.") or "." not in host:
-        return host
-    return _suffixes()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
 
 
 def _proxy_url(proxy: dict[str, str]) -> str:

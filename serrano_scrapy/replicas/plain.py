@@ -26,7 +26,7 @@ class PlainLoader:
 
     def ask(self, url: str, referer: str, visitor: Visitor) -> Ask:
         headers = {"Referer": referer} if referer else {}
-        ask = Ask(without_fragment(url), Purpose.PAGE, "GET", headers, b"", url, visitor.cookies, paced=True)
+        ask = Ask(without_fragment(url), Purpose.PAGE, "GET", headers, b"", url, visitor.cookies, referer, paced=True)
         ask.lineage = f"{self.sent.lineage} {self.sent.counts[ask.key]}"
         self.sent.counts[ask.key] += 1
         return ask

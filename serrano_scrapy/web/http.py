@@ -41,6 +41,7 @@ class Ask:
     body: bytes = b""
     page_url: str = ""  # the window that it is for
     cookies: Cookies | None = None  # the jar to send from; a browser's request has its header instead
+    initiator: str = ""  # the document that asks, or its origin; none for a URL that is typed in
     paced: bool = False  # it waits for the domain's download delay and concurrency
     lineage: str = ""  # tells apart, in the HTTP cache, equal requests that have replies of their own
 
