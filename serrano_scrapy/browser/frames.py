@@ -10,6 +10,7 @@ from typing import Any
 from playwright.async_api import CDPSession, ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
+from serrano_scrapy.browser.messages import EventOrder
 from serrano_scrapy.browser.scripts import API_NAME
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
@@ -60,13 +61,13 @@ class LiveFrame:
         moved = await outer.reveal()
         return await element.evaluate(f"element => {API_NAME}.reveal(element)") or moved
 
-    async def scroll_around(self, repeats: bool) -> bool:
-        """On towards the lower edge of a frame that is taller than the screen. Says whether anything moved."""
+    async def scroll_around(self, event: EventOrder) -> bool:
+        """On towards the far edge of a frame that is larger than the screen. Says whether anything moved."""
         if not self.holder:
             return False
         outer, element = self.holder
-        script = f"(element, repeats) => {API_NAME}.scrollAround(element, {{repeats}})"
-        return await element.evaluate(script, repeats) or await outer.scroll_around(repeats)
+        script = f"(element, event) => {API_NAME}.scrollAround(element, event)"
+        return await element.evaluate(script, event) or await outer.scroll_around(event)
 
     async def in_window(self, point: list[float]) -> list[float]:
         if not self.holder:

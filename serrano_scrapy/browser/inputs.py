@@ -10,14 +10,18 @@ from serrano_scrapy.browser.messages import Readied
 from serrano_scrapy.errors import PageError
 
 MAX_TYPED = 200  # longer text is pasted, but for its last letter
+DRAG_STAGES = (0.25, 0.5, 0.75, 1, 1)  # of the way. Some pages act on a move only when the next one comes.
 
 
 async def send_input(window: Window, document: LiveFrame, wanted: Readied) -> None:
     keyboard = window.page.keyboard
     if "wheel" in wanted:
         x, y = await document.in_window(wanted["point"])
-        wheel = {"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": wanted["wheel"]}
+        right, down = wanted["wheel"]
+        wheel = {"type": "mouseWheel", "x": x, "y": y, "deltaX": right, "deltaY": down}
         await window.session.send("Input.dispatchMouseEvent", wheel)
+    elif "drag" in wanted:
+        await _drag(window, document, await document.in_window(wanted["point"]), wanted["drag"])
     elif "point" in wanted:
         await _point(
             window, await document.in_window(wanted["point"]), wanted["clicks"], wanted["move"], wanted["away"]
@@ -40,6 +44,20 @@ async def send_input(window: Window, document: LiveFrame, wanted: Readied) -> No
 
 async def leave_page(window: Window) -> None:
     await window.session.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": -1, "y": -1})
+
+
+async def _drag(window: Window, document: LiveFrame, point: list[float], distance: list[float]) -> None:
+    """By Playwright's mouse, which also carries the browser's own drag and drop. It rests before it lets go."""
+    mouse, (x, y), (right, down) = window.page.mouse, point, distance
+    await mouse.move(x, y)
+    await mouse.down()
+    try:
+        await document.call("pause")
+        for share in DRAG_STAGES:
+            await mouse.move(x + right * share, y + down * share)
+            await document.call("pause")
+    finally:
+        await mouse.up()
 
 
 async def _point(window: Window, point: list[float], clicks: int, move: bool, away: bool) -> None:

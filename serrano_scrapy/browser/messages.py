@@ -6,7 +6,7 @@ page/messages.d.ts is made from these classes, by `python -m tests.support.decla
 from typing import Any, NotRequired, TypedDict
 
 from serrano_scrapy.dom.locator import Locator
-from serrano_scrapy.state.event import EventValue
+from serrano_scrapy.state.event import CodeInput, EventValue, Upload
 from serrano_scrapy.state.trail import Move, Take
 
 type OriginStorage = dict[str, Any]  # as page/state/storage.js reads it
@@ -23,6 +23,8 @@ class EventOrder(TypedDict):
     target: Locator | None
     repeats: bool
     stepwise: bool
+    file: Upload | None
+    code: CodeInput | None
     seed: str
     present: int | None
     replayed: bool
@@ -40,6 +42,8 @@ def event_order(move: Move, replayed: bool) -> EventOrder:
         "target": move.event.target,
         "repeats": move.event.repeats,
         "stepwise": move.event.stepwise,
+        "file": move.event.file,
+        "code": move.event.code,
         "seed": move.seed,
         "present": move.present,
         "replayed": replayed,
@@ -88,12 +92,21 @@ class Readied(TypedDict, total=False):
     clicks: int
     move: bool  # the pointer travels to the point before it presses
     away: bool  # and leaves the page first
-    wheel: float
+    wheel: list[float]  # right and down
+    drag: list[float]  # from the point, likewise
     text: str
     key: str
     scrolled: bool
     gone: bool  # the element of a repeating event is no longer shown
     refusal: str
+
+
+class CodeOutcome(TypedDict, total=False):
+    """Empty if the code has led to another document."""
+
+    pending: bool
+    json: str | None
+    error: str
 
 
 class SnapshotNews(TypedDict):

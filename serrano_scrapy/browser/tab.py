@@ -153,7 +153,7 @@ class Tab:
                     raise PageError(wanted["refusal"])
                 steady.scrolled, steady.gone = wanted.get("scrolled") or revealed, wanted.get("gone", False)
                 if scrolls and not steady.scrolled:
-                    steady.scrolled = await document.scroll_around(event.repeats)
+                    steady.scrolled = await document.scroll_around(order)
                 await send_input(self.window, document, wanted)
             if not (await self._settle(settling, snapshot, document)).news.get("missed"):
                 break

@@ -70,33 +70,40 @@ class Locators:
 
     def _likeness(self, element: Element) -> Locator:
         tag = element.tag if PLAIN_TAG.fullmatch(element.tag) else ""
+        return {"tag": tag, "attributes": self.attributes(element), "text": self.text(element)}
+
+    def attributes(self, element: Element) -> dict[str, str]:
         changing = element in self._changing or any(
             each in self._changing_within for each in (element, *element.iterancestors()) if self._changing_within
         )
-        attributes = {
+        return {
             str(name): UNCOMPARED.sub("", str(value))[:TEXT_LENGTH]
             for name, value in element.items()
             if IDENTIFYING.fullmatch(str(name)) and not changing
         }
-        return {"tag": tag, "attributes": attributes, "text": self._text(element)}
 
-    def _record(self, element: Element) -> Locator:
+    def around(self, element: Element) -> Element | None:
         """The nearest element around this one that has more text."""
         # What surrounds a frame changes as the frame is used.
-        for level, ancestor in enumerate(() if element.tag in ("iframe", "frame") else element.iterancestors(), 1):
-            if ancestor.tag not in ("body", "html") and self._text(ancestor) != self._text(element):
-                return {"up": level, "around": self._text(ancestor)}
-        return {"up": 0, "around": ""}
+        for ancestor in () if element.tag in ("iframe", "frame") else element.iterancestors():
+            if ancestor.tag not in ("body", "html") and self.text(ancestor) != self.text(element):
+                return ancestor
+        return None
+
+    def _record(self, element: Element) -> Locator:
+        if (around := self.around(element)) is None:
+            return {"up": 0, "around": ""}
+        return {"up": list(element.iterancestors()).index(around) + 1, "around": self.text(around)}
 
     def _twins(self, tag: str, with_record: bool) -> Counter[str]:
         if (tag, with_record) not in self._likenesses:
             self._likenesses[tag, with_record] = Counter(
-                repr(self._likeness(each) | self._record(each)) if with_record else self._text(each)
+                repr(self._likeness(each) | self._record(each)) if with_record else self.text(each)
                 for each in self._page.root.iter(tag)
             )
         return self._likenesses[tag, with_record]
 
-    def _text(self, element: Element) -> str:
+    def text(self, element: Element) -> str:
         if element not in self._texts:
             text = ""
             for piece in self._pieces(element):

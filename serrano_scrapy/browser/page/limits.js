@@ -4,6 +4,8 @@
 
 /** Between a person's events. Pages throttle those that come faster. */
 export const THINKING_MS = 1000;
+/** Within an event: between the screens that scrolling passes, or the stages of a drag. */
+export const PAUSE_MS = 500;
 /** An event starts on a multiple of this, so that a replay that reads the clock less often starts it at the same time. */
 export const EVENT_GRID_MS = 100;
 /** Once the page's date is this far ahead of the present, long timers move it less. */

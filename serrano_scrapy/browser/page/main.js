@@ -4,9 +4,12 @@
 import {move} from './core/move.js';
 import {start} from './core/start.js';
 import {wake} from './core/work.js';
-import {clicksPlainly, uncover} from './input/pointer.js';
-import {reveal, scrollAround} from './input/scroll_to_end.js';
+import {codeOutcome} from './input/code.js';
+import {clicksPlainly, isShown, uncover} from './input/pointer.js';
+import {scrollAround} from './input/scroll_to_end.js';
+import {reveal} from './input/travel.js';
 import {beginMove, letTimePass} from './moves/lifecycle.js';
+import {pause} from './moves/pause.js';
 import {prepare} from './moves/prepare.js';
 import {advance, settle} from './moves/settle.js';
 import {replayInPage} from './moves/shortcut.js';
@@ -16,12 +19,15 @@ import {storageNewsIfUsed, writeStorage} from './state/storage.js';
 import {stampForFrame} from './time/clock.js';
 import {locate} from './tree/locate.js';
 import {changes} from './tree/mutations.js';
+import {elementAt} from './tree/paths.js';
 import {snapshots, takeSnapshot} from './tree/snapshots.js';
 import './work/apis.js';
 import './work/channels.js';
 
 const api = {
   prepare,
+  pause,
+  codeOutcome,
   settle,
   advance,
   stampForFrame,
@@ -45,6 +51,8 @@ const api = {
 
   plainLinks: serial => (snapshots.get(serial) ?? []).flatMap(
     (element, position) => element.matches('a[href], area[href]') && clicksPlainly(element) ? [position] : []),
+
+  firstShown: paths => paths.map(elementAt).findIndex(element => element && isShown(element)),
 
   frameElement(locator) {
     try {
@@ -71,7 +79,7 @@ const api = {
   },
 
   reveal,
-  scrollAround,
+  scrollAround: (frame, event) => scrollAround(frame, {...event, pause}),
 
   // Gives the origin whose storage it has replaced, if any.
   async retire(storageOrigin, storage) {

@@ -1,5 +1,17 @@
 // Made from browser/messages.py, which explains each field, by `python -m tests.support.declarations`.
 
+export interface CodeInput {
+  variables: Record<string, any>;
+  reads: boolean;
+}
+
+export interface Upload {
+  name: string;
+  type: string;
+  modified: number;
+  body: string;
+}
+
 export interface Take {
   outcome: number;
   withDom: boolean;
@@ -15,6 +27,8 @@ export interface EventOrder {
   target: Record<string, any> | null;
   repeats: boolean;
   stepwise: boolean;
+  file: Upload | null;
+  code: CodeInput | null;
   seed: string;
   present: number | null;
   replayed: boolean;
@@ -59,12 +73,19 @@ export interface Readied {
   clicks?: number;
   move?: boolean;
   away?: boolean;
-  wheel?: number;
+  wheel?: Array<number>;
+  drag?: Array<number>;
   text?: string;
   key?: string;
   scrolled?: boolean;
   gone?: boolean;
   refusal?: string;
+}
+
+export interface CodeOutcome {
+  pending?: boolean;
+  json?: string | null;
+  error?: string;
 }
 
 export interface SnapshotNews {

@@ -16,6 +16,8 @@ const MOVE_EVENTS = [...HOVER_EVENTS, 'mousemove', 'pointermove'];
 const CONTROLS = 'a[href], button, input, select, textarea, label';
 const SPOTS = [0.5, 0.25, 0.75, 0.05, 0.95];  // across an element, the best first
 
+export const isShown = element => element.checkVisibility({visibilityProperty: true});
+
 // The pointer stays where the last document, or another branch, left it. A page hears of it once it has been moved.
 let hasPointer = false;
 for (const type of [...MOVE_EVENTS, 'mouseout', 'mouseleave', 'pointerout', 'pointerleave']) {
@@ -140,6 +142,7 @@ async function reachAfterScrolling(element) {
   return reach(element);
 }
 
+/** @returns {Promise<import('../messages.js').Readied>} */
 export async function point(element, clicks, {simulate}) {
   if (move.playback) return pressAgain(element, clicks, move.playback.take);
   const reached = !simulate && await reachAfterScrolling(element);

@@ -3,12 +3,14 @@
 import {move} from '../core/move.js';
 import {real} from '../core/real.js';
 import {work} from '../core/work.js';
-import {EVENTS, isDisabled, isShown} from '../input/events.js';
+import {EVENTS, isDisabled} from '../input/events.js';
+import {isShown} from '../input/pointer.js';
 import {MAX_AHEAD_MS, MAX_CATCH_UP_MS} from '../limits.js';
 import {leadingText, locate, Refusal} from '../tree/locate.js';
 import {lineOf, parentOf, pathOf} from '../tree/paths.js';
 import {volatileElements} from '../tree/volatile.js';
 import {beginMove, letTimePass} from './lifecycle.js';
+import {pause} from './pause.js';
 
 let lastTarget = null;
 let repeatMark = null;
@@ -65,7 +67,7 @@ export async function prepare(event) {
     if (event.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
     repeatMark = event.repeats && !event.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
       like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};
-    const wanted = await (event.type === 'PASS' ? pass(event) : EVENTS[event.type](lastTarget, event)) ?? {};
+    const wanted = await (event.type === 'PASS' ? pass(event) : EVENTS[event.type](lastTarget, {...event, pause})) ?? {};
     move.hadInput = Boolean(move.afterInput) || ['point', 'text', 'key'].some(input => input in wanted);
     return wanted;
   } catch (error) {
