@@ -3,24 +3,24 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
-from serrano_scrapy.browser.interception import Command
+from serrano_scrapy.browser.aborting import is_aborted
+from serrano_scrapy.browser.interception import REFUSE, Command
 from serrano_scrapy.browser.launch import Launcher
 from serrano_scrapy.browser.lost import BrowserLost
+from serrano_scrapy.browser.memory import MemoryGuard
 from serrano_scrapy.browser.options import BrowserOptions
-from serrano_scrapy.browser.scripts import init_script
+from serrano_scrapy.browser.scripts import BARRIER_PATH, init_script
 from serrano_scrapy.browser.tab import Tab
 from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.errors import SetupError
 
 CLOSE_PATIENCE = 3.0
 ANSWER_PATIENCE = 30.0
-
-T = TypeVar("T")
 
 
 class Chromium:
@@ -35,6 +35,7 @@ class Chromium:
         self._frames: dict[str, tuple[Tab, bool]] = {}  # by id: the tab, and whether the frame is a window
         self._browser: Browser | None = None
         self._ended: asyncio.Future[None] = asyncio.Future()
+        self._memory = MemoryGuard(options.memory)
         self.started = asyncio.ensure_future(self._start())
 
     async def _start(self) -> None:
@@ -43,8 +44,11 @@ class Chromium:
         self._session = await self._while_alive(self._browser.new_browser_cdp_session())
         self._session.on("Fetch.requestPaused", self._paused)
         await self._while_alive(self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]}))
+        if self._options.memory and not self._launcher.is_remote:
+            watching = droppable(self._memory.watch(self._session))
+            self._ended.add_done_callback(lambda _: watching.cancel())
 
-    async def _while_alive(self, call: Coroutine[Any, Any, T]) -> T:
+    async def _while_alive[T](self, call: Coroutine[Any, Any, T]) -> T:
         """Playwright never answers some calls that were under way when the browser died."""
         task = droppable(call)
         ends: set[asyncio.Future[Any]] = {task, self._ended}
@@ -82,6 +86,8 @@ class Chromium:
             raise SetupError(f"PLAYWRIGHT_CONTEXTS: {error}") from None
         tab = Tab(context, self._session, self._options)
         self.tabs.add(tab)
+        # Before the tab's own listener, which takes a crash for bad luck and has the move made again.
+        context.on("page", lambda page: page.on("crash", lambda _: self._crashed(tab)))
         try:
             await self._while_alive(context.add_init_script(init_script(self._options)))
             await self._while_alive(tab.open())
@@ -90,6 +96,10 @@ class Chromium:
             raise
         self._frames[tab.window.target_id] = tab, True
         return tab
+
+    def _crashed(self, tab: Tab) -> None:
+        if cause := self._memory.cause_of_crash():
+            tab.lose(cause)
 
     async def close_tab(self, tab: Tab) -> None:
         self.tabs.discard(tab)
@@ -120,7 +130,18 @@ class Chromium:
             )
         tab, is_window = owner
         is_window = is_window and event["resourceType"] == "Document" and not tab.windows.is_opener(frame_id)
+        if not is_window and await self._is_aborted(event, tab):
+            return await send(REFUSE)
         return await tab.requests.handle(event, send, is_window, is_window and tab.windows.may_be_checkpoint(frame_id))
+
+    async def _is_aborted(self, event: dict[str, Any], tab: Tab) -> bool:
+        if not (rule := self._options.abort_rule) or event["request"]["url"].endswith(BARRIER_PATH):
+            return False
+        try:
+            return await is_aborted(rule, event)
+        except SetupError as error:
+            tab.lose(error)
+            return True
 
     async def _find(self, frame_id: str) -> tuple[Tab, bool] | None:
         """Pop-ups, workers and frames in processes of their own are targets; other frames are in a window's tree."""

@@ -1,5 +1,6 @@
 """Starts or connects to Chromium through scrapy-playwright's settings and provider."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvider
 
 from serrano_scrapy.browser.options import BrowserOptions
+from serrano_scrapy.browser.scratch import ScratchFolder
+from serrano_scrapy.browser.threaded_process import processes_on_any_loop
 from serrano_scrapy.errors import SetupError
 
 ON_PATH = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -44,12 +47,15 @@ FLAGS = [
     "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # it has little to do but keep cookies
 ]
 
+_starting_driver = asyncio.Lock()  # the process's environment is changed meanwhile
+
 
 class Launcher:
     def __init__(self, settings: Settings, options: BrowserOptions) -> None:
         self._config = Config.from_settings(settings)
         self._provider_class = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or PlaywrightBrowserProvider)
         self._provider: BrowserProvider | None = None
+        self._scratch: ScratchFolder | None = None
         self._options = options
         self.is_remote = bool(self._config.cdp_url or self._config.connect_url)
         self.may_restart = self._config.restart_disconnected_browser
@@ -68,10 +74,7 @@ class Launcher:
             "args": [*FLAGS, *frame_rate, f"--blink-settings={BLINK_SETTINGS}{images}", *given.get("args", ())],
         }
         self._provider = provider = self._provider_class(replace(self._config, launch_options=options))
-        # Playwright's driver is a Node program, which starts faster from its compiled code.
-        os.environ.setdefault("NODE_COMPILE_CACHE", user_cache_dir("serrano_scrapy"))
-        with _children_in_batch_mode():
-            await provider.start()
+        await self._start_driver(provider)
         if isinstance(provider, PlaywrightBrowserProvider) and not {"executable_path", "channel"} & given.keys():
             assert provider.browser_type
             options["executable_path"] = _find_browser(provider.browser_type.executable_path)
@@ -93,6 +96,29 @@ class Launcher:
         if provider:
             with suppress(Exception):  # its process may be dead
                 await provider.close()
+        scratch, self._scratch = self._scratch, None
+        if scratch:
+            scratch.remove()
+
+    async def _start_driver(self, provider: BrowserProvider) -> None:
+        # It is a Node program, which starts faster from its compiled code.
+        os.environ.setdefault("NODE_COMPILE_CACHE", user_cache_dir("serrano_scrapy"))
+        self._scratch = ScratchFolder()
+        async with _starting_driver:
+            with _children_write_to(self._scratch.path), _children_in_batch_mode(), processes_on_any_loop():
+                await provider.start()
+
+
+@contextmanager
+def _children_write_to(folder: Path) -> Iterator[None]:
+    with ExitStack() as undo:
+        for name in "TMPDIR", "TEMP", "TMP":
+            if name in os.environ:
+                undo.callback(os.environ.__setitem__, name, os.environ[name])
+            else:
+                undo.callback(os.environ.pop, name)
+            os.environ[name] = str(folder)
+        yield
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from serrano_scrapy.browser.aborting import AbortRule
+
 
 @dataclass(frozen=True)
 class BrowserOptions:
@@ -10,6 +12,8 @@ class BrowserOptions:
     horizon: float = 10  # seconds of timers that are run
     max_tabs: int = 16
     max_redirects: int = 20
+    memory: int = 1536  # megabytes for one page; 0 for no limit
+    abort_rule: AbortRule | None = None
     images: bool = False
     paints: bool = False  # someone will look at the pages
     scrolls: bool = False  # the crawl will spend its time waiting for frames

@@ -1,5 +1,6 @@
 """What the generic spiders change in their own crawl's settings."""
 
+import warnings
 from contextlib import suppress
 
 from scrapy.extensions.spiderstate import SpiderState
@@ -40,6 +41,8 @@ def configure(settings: BaseSettings) -> None:
         replace_setting(settings, "LOG_LEVELS", levels | settings.getdict("LOG_LEVELS"))
     with suppress(SetupError):  # the runner reads this setting again, and refuses it
         settings.set("DOWNLOAD_VERIFY_CERTIFICATES", not default_context(settings).get("ignore_https_errors"), "addon")
+    if settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+        _add_roots(settings)
     for extension in JobRunner, Secrets:
         settings.setdefault_in_component_priority_dict("EXTENSIONS", extension, 0)
     if settings["BODED_TRACE"]:
@@ -47,3 +50,11 @@ def configure(settings: BaseSettings) -> None:
     if settings.getbool("HTTPCACHE_ENABLED"):
         settings.set(PROJECT_STORAGE, settings["HTTPCACHE_STORAGE"], "addon")
         replace_setting(settings, "HTTPCACHE_STORAGE", BranchCacheStorage)
+
+
+def _add_roots(settings: BaseSettings) -> None:
+    """By the one setting that reaches every Twisted download handler, the user's too. Nothing has replaced it."""
+    name = "DOWNLOADER_CLIENTCONTEXTFACTORY"
+    if not settings.getpriority(name):
+        settings.set(name, "serrano_scrapy.net.roots.RootedContextFactory", "addon")
+        warnings.filterwarnings("ignore", f"The '{name}' setting is deprecated")

@@ -7,7 +7,9 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
+from serrano_scrapy.browser.aborting import AbortRule
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import SetupError
 
@@ -66,10 +68,27 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
         horizon=seconds(settings, "BODED_TIMER_HORIZON", 10, 0),
         max_tabs=settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or settings.getint("CONCURRENT_REQUESTS") or 16,
         max_redirects=settings.getint("REDIRECT_MAX_TIMES"),
+        memory=_megabytes(settings, "BODED_MEMORY_LIMIT_MB", BrowserOptions.memory),
+        abort_rule=_abort_rule(settings),
         images=settings.getbool("BODED_IMAGES"),
         paints=settings.getbool("BODED_IMAGES") or bool(settings["BODED_TRACE"]) or not launch.get("headless", True),
         context=context | {name: value for name, value in given.items() if name not in NOT_FOR_CONTEXTS},
     )
+
+
+def _megabytes(settings: BaseSettings, name: str, default: int) -> int:
+    value = settings.get(name, default)
+    if not str(value).isdecimal():
+        raise SetupError(f"{name} is {value!r}; it must be a whole number of megabytes")
+    return int(value)
+
+
+def _abort_rule(settings: BaseSettings) -> AbortRule | None:
+    given = settings["PLAYWRIGHT_ABORT_REQUEST"]
+    try:
+        return load_object(given) if given else None
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise SetupError(f"PLAYWRIGHT_ABORT_REQUEST must be a function or its import path: {error}") from None
 
 
 def _environment_proxy(settings: BaseSettings) -> dict[str, str] | None:
