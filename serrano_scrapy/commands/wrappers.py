@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from io import TextIOWrapper
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -64,6 +65,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: Namespace) -> None:
         action = self._action(args, opts)
+        if isinstance(sys.stdout, TextIOWrapper):  # on Windows, a pipe's encoding lacks most of the web's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             opts.arguments = arglist_to_dict(opts.a or [])
         except ValueError:

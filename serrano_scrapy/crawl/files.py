@@ -1,6 +1,7 @@
 """Saves downloads under FILES_STORE."""
 
 import mimetypes
+import ntpath
 import re
 from functools import cached_property
 from io import BytesIO
@@ -44,4 +45,5 @@ def safe_name(download: Download) -> str:
     name = PurePosixPath(download.name.replace("\\", "/"))
     stem = re.sub(r"[^\w.-]+", "_", name.stem).strip("._-")[:50] or "file"
     suffix = re.sub(r"[^\w.]", "", name.suffix)[:10] or mimetypes.guess_extension(download.media_type) or ""
-    return f"{stem}-{digest(download.body)[:12]}{suffix}"
+    tamed = f"{stem}-{digest(download.body)[:12]}{suffix}"
+    return f"_{tamed}" if ntpath.isreserved(tamed) else tamed  # such as con.tar-….gz, a device on Windows

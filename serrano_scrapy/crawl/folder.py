@@ -3,16 +3,21 @@
 import zlib
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from mimetypes import MimeTypes
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 from serrano_scrapy.web.http import origin_of
 
+_BUILT_IN_TYPES = MimeTypes().types_map[True]
+
 
 class _Handler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    # Python's own table. Windows' registry may call a script text/plain, and a browser then refuses a module.
+    extensions_map = _BUILT_IN_TYPES
 
     def send_head(self) -> Any:
         folder, path = Path(self.directory), Path(self.translate_path(self.path))

@@ -8,14 +8,12 @@ from collections.abc import Callable
 from scrapy.statscollectors import StatsCollector
 from scrapy.utils.asyncio import create_looping_call
 
-CLEAR_LINE = "\r\x1b[K"
-
 
 class Progress:
     def __init__(self, stats: StatsCollector, waiting: Callable[[], int]) -> None:
         self._stats, self._waiting = stats, waiting
         self._began = time.monotonic()
-        self._shown = False
+        self._width = 0  # of the line that is shown
         self._loop = create_looping_call(self._show)
 
     def __enter__(self) -> None:
@@ -37,11 +35,11 @@ class Progress:
             f"{pages:,} pages, {count('item_scraped_count', 0):,} items, {self._waiting():,} waiting, "
             f"{count('boded/failures', 0):,} failures, {rate:,.1f} pages/s"
         )
-        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
-        self._shown = True
+        print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
+        self._width = len(line)
 
     def _clear(self, record: logging.LogRecord | None = None) -> bool:
-        if self._shown:
-            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
-            self._shown = False
+        if self._width:  # by spaces, since not every Windows console knows escape codes
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+            self._width = 0
         return True

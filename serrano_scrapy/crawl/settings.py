@@ -20,6 +20,7 @@ from serrano_scrapy.feeds.durable import configure_feeds
 from serrano_scrapy.net.cache import PROJECT_STORAGE, BranchCacheStorage
 from serrano_scrapy.plugin.addon import Addon, replace_setting
 from serrano_scrapy.project.settings import default_context
+from serrano_scrapy.project.unheeded import warn_of_job_settings
 from serrano_scrapy.state.secrets import Secrets
 
 # The spiders yield no requests, and every item would pass through these for nothing.
@@ -27,6 +28,7 @@ FOR_REQUESTS_ONLY = DepthMiddleware, MetaCopyDetectionMiddleware, StartSpiderMid
 
 
 def configure(settings: BaseSettings) -> None:
+    warn_of_job_settings(settings)
     Addon().update_settings(settings)
     configure_feeds(settings)
     replace_setting(settings, "SCHEDULER", PassingScheduler)

@@ -152,8 +152,9 @@ class JobFeedExporter(FeedExporter):
             return None
         if not self._ledger.shared:
             directory = Path(self.settings["JOBDIR"]).resolve()
-            # Relative, so that the job and its feed can move together.
-            digest = hashlib.sha256(os.fsencode(os.path.relpath(path, directory))).hexdigest()
+            # Relative, so that the job and its feed can move together. No such path leads to another drive.
+            place = os.path.relpath(path, directory) if path.drive == directory.drive else path
+            digest = hashlib.sha256(os.fsencode(place)).hexdigest()
             return directory / f"feed-{digest[:16]}.json"
         note = path.with_name(f".{path.name}.{self._ledger.uid[:16]}.job")
         return note if storage.write_mode != "wb" or note.exists() else None

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 
 from serrano_scrapy.errors import SetupError
 
+OF_ONE_RUN = ("argument _job", "argument _version")  # Scrapyd's, which it may choose anew for each run
+
 
 def _digest(salt: str, label: str, value: str) -> str:
     # Slow, because an argument may be a password: about 5 ms.
@@ -27,7 +29,8 @@ def check_identity(stored: str, identity: Mapping[str, str], job: str, remedy: s
         salt, hashes = bytes.fromhex(parsed["salt"]).hex(), dict(parsed["hashes"])
     except ValueError, KeyError, TypeError:
         raise SetupError(f"{job} is damaged; {remedy}") from None
-    changes = [f"{label} was removed" for label in hashes if label not in identity]
+    identity = {label: value for label, value in identity.items() if label not in OF_ONE_RUN}
+    changes = [f"{label} was removed" for label in hashes if label not in (*identity, *OF_ONE_RUN)]
     for label, value in identity.items():
         if label not in hashes:
             changes.append(f"{label} was added")

@@ -14,6 +14,7 @@ from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.net.wire import WIRE
 from serrano_scrapy.plugin.own_pages import OwnPages, refusal
 from serrano_scrapy.project.settings import browser_options
+from serrano_scrapy.project.unheeded import warn_of_tab_settings
 from serrano_scrapy.replicas.browsing import Browsing
 
 
@@ -34,6 +35,7 @@ class RenderMiddleware:
             self._crawler.stats.inc_value(f"boded/{name}")
 
         settings = self._crawler.settings
+        warn_of_tab_settings(settings)
         return Browsing(settings, browser_options(settings), self.network, secrets_of(self._crawler), count)
 
     @cached_property

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings
-from scrapy.utils.conf import closest_scrapy_cfg
 from w3lib.encoding import read_bom
 
 from serrano_scrapy.errors import SetupError, SourceError, unknown
+from serrano_scrapy.project.home import project_folder
 from serrano_scrapy.project.settings import mapping
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 256 << 20  # scripts and wrappers have lower limits of their ow
 
 
 def wrappers_folder(settings: BaseSettings) -> Path:
-    return Path(closest_scrapy_cfg()).parent / settings.get("SERRANO_WRAPPERS_DIR", "wrappers")
+    return project_folder(settings.get("SERRANO_WRAPPERS_DIR", "wrappers"))
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zipfile
 from functools import cache
 from hashlib import file_digest
 from pathlib import Path
@@ -30,23 +31,23 @@ def _package_of_settings() -> Path | None:
 
 
 def _unzipped(path: Path, egg: Path) -> Path:
-    return _copy_of(egg) / path.relative_to(egg) if path.is_relative_to(egg) else path
+    if path.is_relative_to(egg) and zipfile.Path(egg, f"{path.relative_to(egg).as_posix()}/").exists():
+        return _copy_of(egg) / path.relative_to(egg)
+    return path
 
 
 @cache
 def _copy_of(egg: Path) -> Path:
     """Named by its content, so that every run of a job sees its files at one path."""
-    from zipfile import BadZipFile, ZipFile
-
     with egg.open("rb") as file:
         folder = user_cache_path("serrano_scrapy") / "eggs" / file_digest(file, "sha256").hexdigest()[:16]
     try:
         if not folder.is_dir():
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=folder.parent) as draft, ZipFile(egg) as archive:
+            with TemporaryDirectory(dir=folder.parent) as draft, zipfile.ZipFile(egg) as archive:
                 archive.extractall(draft)
                 Path(draft).rename(folder)
-    except (OSError, BadZipFile) as error:
+    except OSError as error:
         if not folder.is_dir():  # else another crawl was quicker
             raise SetupError(f"cannot unpack {egg} into {folder}: {error}") from None
     return folder

@@ -11,6 +11,7 @@ from json.encoder import encode_basestring_ascii as quote
 from pathlib import Path
 from time import perf_counter
 
+from serrano_scrapy.errors import SetupError
 from serrano_scrapy.serrano.limits import REGEXP_BYTES, REGEXP_SECONDS, Failure
 from serrano_scrapy.serrano.values import UNDEFINED, RegExp, Value
 
@@ -24,8 +25,10 @@ _raw_decode = json.JSONDecoder().raw_decode
 
 class _Engine:
     def __init__(self) -> None:
-        import quickjs
-
+        try:
+            import quickjs
+        except ImportError:  # it has no wheel for Intel Macs, and is left out there
+            raise SetupError("regular expressions need `pip install quickjs-ng`, which needs a C compiler") from None
         self.context = quickjs.Context()
         self.context.set_memory_limit(REGEXP_BYTES)
         self.seconds = 0.0
