@@ -30,6 +30,14 @@ class PageError(Exception):
     """A page cannot be loaded, read or acted on. It fails one branch."""
 
 
+class FoundNothing(PageError):
+    def __init__(self, reader: str, with_sign: str, with_any: str) -> None:
+        super().__init__(
+            f"{reader} found nothing on this page. If such a page is rightly empty, name its sign with {with_sign}, "
+            f"or allow any with {with_any}"
+        )
+
+
 class Skipped(Exception):
     """A page is not to be visited: robots.txt, allowed domains or its scheme say so. No failure."""
 

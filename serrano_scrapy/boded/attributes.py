@@ -82,6 +82,9 @@ PATTERN = AttributeKind(_pattern)
 JMESPATH = AttributeKind(_jmespath)
 XPATH = AttributeKind(lambda text: Selector(compile_xpath(text)))
 CSS = AttributeKind(lambda text: Selector(compile_css(text)))
+FLAG_OR_CSS = AttributeKind(
+    lambda text: TRUTH[text.strip().lower()] if text.strip().lower() in TRUTH else CSS.parse(text)
+)
 RENDER = choice("render mode", "auto", "always", "never")
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from serrano_scrapy.dom.css import Css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import squash
 from serrano_scrapy.dom.xpath import XPath
+from serrano_scrapy.dom.xpath_syntax import Path, parse, parts_of
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
 
@@ -31,6 +33,20 @@ class Selector:
     @property
     def needs_layout(self) -> bool:
         return isinstance(self.query, Css) and self.query.needs_layout
+
+    @cached_property
+    def reads_page(self) -> bool:
+        """Unlike url(), a variable or a constant."""
+        return (
+            isinstance(self.query, Css)
+            or self.reads_file
+            or any(isinstance(part, Path) for part in parts_of(parse(self.source)))
+        )
+
+    @property
+    def stands_alone(self) -> bool:
+        """It needs nothing but the page."""
+        return not self.names and not self.reads_file
 
     @property
     def reads_file(self) -> bool:

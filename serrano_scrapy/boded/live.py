@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from greenlet import getcurrent, greenlet
 
-from serrano_scrapy.boded.replica import AnyReplica
+from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
 from serrano_scrapy.dom.css import Css
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.errors import FoundNothing, WrapperError
 from serrano_scrapy.state.event import Event, EventValue
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.web.http import digest
@@ -36,6 +37,29 @@ async def records(unit: Unit, replica: AnyReplica, context: Mapping[str, Any]) -
     """After the unit's waits and actions, if it has any."""
     storage = await act(unit, replica, context) if unit.is_live else None
     return unit.records(replica.page, context, storage)
+
+
+async def found_records(unit: Unit, replica: AnyReplica, context: Mapping[str, Any]) -> list[Record]:
+    """For a crawl, in which a page that gives nothing is a failure."""
+    from serrano_scrapy.serrano import finds
+
+    async def look() -> Impression:
+        return Impression(finds.any_selector_matches(unit, replica.page) is False and not shows_sign())
+
+    def shows_sign() -> bool:
+        return unit.empty is not True and finds.is_rightly_empty(unit, replica.page)
+
+    storage = await act(unit, replica, context) if unit.is_live else None
+    if replica.is_in_doubt:
+        await replica.look_twice(look, Blame.ANY)
+    found = unit.records(replica.page, context, storage)
+    if finds.finds_anything(unit, replica.page, found, context):
+        return found
+    if finds.is_rightly_empty(unit, replica.page):
+        return []
+    if unit.required:
+        return found  # the pipeline names the field
+    raise WrapperError(str(FoundNothing("the unit", '"empty": "CSS"', '"empty": true')), unit.file, unit.line)
 
 
 def name_literals(unit: Unit, secrets: Secrets) -> None:

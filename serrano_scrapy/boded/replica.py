@@ -1,7 +1,8 @@
 """What the steps need of a page that can be acted on and forked: a real replica, or a fixture's tape."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, Protocol
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
 
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
@@ -11,9 +12,30 @@ from serrano_scrapy.state.trail import Position
 from serrano_scrapy.web.documents import Download
 
 
+class Impression(NamedTuple):
+    """Of a page that may still be changing."""
+
+    is_unfinished: bool
+    stale: int = 0  # how many values are as they were before the event
+
+
+class Blame(Enum):
+    """Which failed requests fail a page that stays unfinished."""
+
+    ANY = auto()
+    OWN = auto()  # those to its own site
+    NONE = auto()
+    LATER = auto()  # it is scrolling on, so it is too early to wait or to blame
+
+
+# Looks twice after a round of a repeating event. It gets the page before, if known, and whether anything scrolled.
+type AfterRound = Callable[[Page | None, bool], Awaitable[None]]
+
+
 class AnyReplica(Protocol):
     frames: list[Locator]
     download: Download | None
+    stayed: bool  # the last event led to a URL that gave no page
 
     @property
     def page(self) -> Page: ...
@@ -24,12 +46,22 @@ class AnyReplica(Protocol):
     @property
     def lineage(self) -> str: ...
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Something could still change the page, or a request has failed."""
+
+    async def look_twice(self, look: Callable[[], Awaitable[Impression]], blame: Blame) -> None: ...
+
     async def pin(self, event: Event) -> Event: ...
 
     async def act(self, event: Event) -> None: ...
 
     def repeat(
-        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+        self,
+        next_event: Callable[[], Awaitable[Event | None]],
+        limit: int | None,
+        stepwise: bool,
+        after_round: AfterRound,
     ) -> AsyncIterator[None]: ...
 
     async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool: ...

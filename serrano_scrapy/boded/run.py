@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 from lxml import etree
 
 from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.finds import Finds
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
-from serrano_scrapy.boded.replica import AnyReplica
+from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook
+from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
 from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.xpath import XPathError, value_of
-from serrano_scrapy.errors import PageError, Skipped, WrapperError
+from serrano_scrapy.errors import FoundNothing, PageError, Skipped, WrapperError
 from serrano_scrapy.state.branch import Branch, Fork, Harvest, Tally, Task, Turn
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.web.http import page_identity
@@ -23,11 +26,10 @@ if TYPE_CHECKING:
     from serrano_scrapy.serrano import Record
 
 
-class Runnable(Protocol):
+class Runnable(Peeking, Protocol):
     """A step."""
 
     line: int
-    number: int
 
     @property
     def steps(self) -> Sequence[Runnable]: ...
@@ -50,6 +52,10 @@ class Program(Protocol):
     @property
     def leading_to_loops(self) -> set[str]: ...
 
+    def shows_empty_sign(self, service: str, page: Page) -> bool: ...
+
+    def is_rightly_empty(self, service: str, page: Page) -> bool: ...
+
     def names_below(self, number: int) -> set[str]: ...
 
     def place(self, line: int | None) -> str: ...
@@ -62,6 +68,9 @@ class Host(Protocol):
 
     async def file(self) -> str:
         """Stores the page's download, and gives its path."""
+
+    def has_file(self) -> bool:
+        """Whether an event has brought a download."""
 
     def response(self) -> Any: ...
 
@@ -87,12 +96,15 @@ class ServiceRun:
         self.script, self.replica, self.host, self.harvest = script, replica, host, harvest
         self.task = task
         self._turns = count()
-        self._matched: bool | None = task.matched  # whether any VAR did; None before the first
-        self._saved: set[int] = set()
+        self.finds = Finds(task.matched, found=task.node is not None)
+        self._outlooks: dict[tuple[int, Page], Outlook] = {}
+        self._saved: set[int] = set()  # the ids of items made from variables
+        self._blank: set[int] = set()  # and of those that a wrapper made from nothing
 
     @property
     def read_nothing(self) -> bool:
-        return self._matched is False
+        """No VAR has matched, on a page that is not known to be empty."""
+        return self.finds.lack_values and not self._is_rightly_empty()
 
     async def start(self) -> None:
         task, replica = self.task, self.replica
@@ -102,8 +114,29 @@ class ServiceRun:
         try:
             await self.steps_or_failure(self.script.steps[task.steps].steps, scope)
         finally:
-            if self.read_nothing:
-                self.harvest.items = [item for item in self.harvest.items if id(item) not in self._saved]
+            found_nothing = self.finds.are_none and not self.host.has_file()
+            if found_nothing or self.finds.lack_values:
+                dropped = self._saved | self._blank if found_nothing else self._saved
+                self.harvest.items = [item for item in self.harvest.items if id(item) not in dropped]
+        if found_nothing and not self.harvest.failures and not self._is_rightly_empty():
+            cause = FoundNothing(f"the service {task.service}", 'empty="CSS"', 'empty="true"')
+            self.harvest.fail(self.script.place(self.script.steps[task.steps].line), replica.page.url, cause)
+
+    def _is_rightly_empty(self) -> bool:
+        return self.script.is_rightly_empty(self.task.service, self.replica.page)
+
+    async def look_twice(
+        self, steps: Sequence[Peeking], scope: Scope, before: Outlook | None, blame: Blame = Blame.ANY
+    ) -> None:
+        """At a page in doubt, on which `steps` are about to run. `before` is their outlook before the last event."""
+
+        async def look() -> Impression:
+            await self.follow_nodes(scope)
+            if self.script.shows_empty_sign(self.task.service, self.replica.page):
+                return Impression(is_unfinished=False)
+            return impression(steps, outlook(steps, self.replica.page, scope.node), before)
+
+        await self.replica.look_twice(look, blame)
 
     async def steps(self, steps: Sequence[Runnable], scope: Scope) -> None:
         for step in steps:
@@ -129,12 +162,13 @@ class ServiceRun:
     def tally(self, step: Runnable) -> Tally:
         return self.harvest.steps.get(step.number) or self.harvest.steps.setdefault(step.number, Tally())
 
-    def note_variable(self, matched: bool) -> None:
-        self._matched = self._matched or matched
-
     def from_variables(self, item: dict[str, Any]) -> dict[str, Any]:
         """The item is dropped if no VAR on the page matches."""
         self._saved.add(id(item))
+        return item
+
+    def unless_nothing_is_found[T](self, item: T) -> T:
+        self._blank.add(id(item))
         return item
 
     async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
@@ -184,12 +218,22 @@ class ServiceRun:
             self.host.skipped(cause)
             return
         branch = await self._branch(step, scope, event, task, with_page)
-        branch.optional = optional
+        branch.optional, branch.is_next = optional, step.role is Role.NEXT
+        if not event.visits:
+            task.before = self._outlook_of(task.steps)
         once = once_key(task.service, branch.visits) if task.once and branch.visits else None
         self.harvest.forks.append(Fork(branch, scope.turn, once))
 
+    def _outlook_of(self, service: int) -> Outlook:
+        key = service, self.replica.page
+        if key not in self._outlooks:
+            self._outlooks[key] = outlook(self.script.steps[service].steps, self.replica.page)
+        return self._outlooks[key]
+
     async def fork_steps(self, step: Runnable, scope: Scope) -> None:
-        task = Task(step.number, self.task.service, node=pack_node(scope.node, self.replica), matched=self._matched)
+        task = Task(
+            step.number, self.task.service, node=pack_node(scope.node, self.replica), matched=self.finds.matched
+        )
         self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn))
 
     async def _branch(

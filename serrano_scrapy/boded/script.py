@@ -13,6 +13,7 @@ from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
 from serrano_scrapy.boded.steps import STEPS, Collecting, Else, EventStep, Foreach, If, Scrape, Service, Step, Var
+from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
 
 if TYPE_CHECKING:
@@ -83,6 +84,13 @@ class Script:
         if not self._surroundings.load_wrapper:
             raise ValueError("SCRAPE needs a script that is a file, with the wrapper beside it")
         return self._surroundings.load_wrapper(name)
+
+    def shows_empty_sign(self, service: str, page: Page) -> bool:
+        sign = self.services[service].empty
+        return isinstance(sign, Selector) and bool(sign(page, None, {}, None))
+
+    def is_rightly_empty(self, service: str, page: Page) -> bool:
+        return self.services[service].empty is True or self.shows_empty_sign(service, page)
 
     def place(self, line: int | None) -> str:
         return f"{self.file}:{line}"
@@ -195,6 +203,8 @@ class Script:
                 step.steps.append(self._step(STEPS[child.name], child))
             else:
                 self._faults.append(self._misplaced(child, tuple(STEPS), "BODED"))
+        for inner in step.steps:
+            inner.block = step.steps
         return step
 
     def _misplaced(self, tag: Tag, valid: tuple[str, ...], home: str) -> ScriptError:
@@ -247,6 +257,10 @@ class Script:
                     step.check_into()
             except ValueError as error:
                 raise ScriptError(str(error), self.file, step.line) from None
+        for name in self.looping:
+            for step in _outside_foreach(self.services[name]):
+                if isinstance(step, EventStep):
+                    step.leads_on = name in {step.service, *self._reached_from(step.service)}
         reached = {self.init.service, *self._reached_from(self.init.service)}
         if not any(step.emits and not step.is_collected for name in reached for step in self.services[name].walk()):
             cause = (
@@ -266,6 +280,13 @@ class Script:
             cause = f"{name} is no variable and no argument: give -a {name}=VALUE, or set {spelt}"
             alike = [each for each in (*variables, *self.arguments) if each.lower() == name.lower()]
             raise ValueError(cause + (f"; did you mean {alike[0]!r}?" if alike else ""))
+
+
+def _outside_foreach(block: Step) -> Iterator[Step]:
+    for step in block.steps:
+        if not isinstance(step, Foreach):
+            yield step
+            yield from _outside_foreach(step)
 
 
 def _variable_of(step: Step) -> str:

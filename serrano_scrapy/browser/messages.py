@@ -151,6 +151,9 @@ class News(TypedDict, total=False):
     download: DownloadNews | None
     next: float  # it has stopped before a timer that is due then, on the scale of SettleOrder's `now`
     paused: bool  # it has a poll that only real time will continue
+    channels: list[str]  # its sockets, streams and workers, which may change it at any time
+    usedChannel: bool  # the move set off messages on a socket or stream
+    rejected: bool  # a request of the move failed in the page's eyes
     url: str
     version: int  # of the DOM
     workers: bool

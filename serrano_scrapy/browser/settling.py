@@ -30,6 +30,7 @@ class Steady:
     born: dict[str, Any] = field(default_factory=dict)  # storage as the documents found it, by origin
     window_url: str = ""
     download: DownloadNews | None = None
+    channels: list[str] = field(default_factory=list)  # what could still change the window or its frames
     scrolled: bool = False
     gone: bool = False  # the element of a repeating event is no longer shown
 
@@ -73,12 +74,15 @@ class Settling:
             await self._advance(min(due))
             rounds = 0
         steady.window_url = news["url"]
+        # Frames that the branch is not in are mostly adverts, which would make every page seem restless.
+        shown = (news, *frames) if steady.frames else (news,)
+        steady.channels = sorted({channel for each in shown for channel in each.get("channels", ())})
+        steady.channels += ["a paused poll"] if any(each.get("paused") for each in shown) else []
         if self._windows.current is not window or requests.page_url != self._page_url:
             steady.frames = []
         if snapshot and (steady.frames or frames or not plain):
             document = await self._windows.document(steady.frames)
             news["repeat"] = None
-            news["paused"] = any(each.get("paused") for each in (news, *frames))
             news.update(await document.call("snapshot", snapshot))
         return steady
 

@@ -32,7 +32,9 @@ class Verdicts:
 
     def _judge_error(self, branch: Branch, harvest: Harvest, error: BaseException, is_first_page: bool) -> None:
         place = self._plan.place(branch)
-        if isinstance(error, Skipped) and not is_first_page:
+        if isinstance(error, Skipped) and branch.is_next:
+            harvest.fail(place, branch.url, PageError(f"the loop's next page was skipped: {error}"))
+        elif isinstance(error, Skipped) and not is_first_page:
             note_skipped(self._stats, error)
         elif isinstance(error, HttpStatusError) and error.status in (404, 410) and branch.optional and error.is_page:
             self._stats.inc_value("boded/optional_missing")

@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 from serrano_scrapy.browser.tasks import droppable
 from serrano_scrapy.browser.traffic import Traffic, stay
 from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.replay.failures import Failures, may_move_on
 from serrano_scrapy.replay.readable import allows_credentials
 from serrano_scrapy.replay.sent import Sent, exchange_of
 from serrano_scrapy.replay.sources import Sources
@@ -29,7 +30,8 @@ class Recording(Traffic):
         self.checkpoint: tuple[Cookies, str] | None = None  # the cookies and referer of the latest document
         self.download: Download | None = None
         self.unrendered: Reply | None = None  # the window went to a document that is read as sent
-        self.suspects: dict[str, Reply] = {}  # error replies that are a failure only if the page trips over them
+        self.stayed = False  # the window was sent to a URL that gave no page
+        self.failures = Failures(sources.network)
         self.failed_frames: dict[str, str] = {}
         self.withheld = False  # CORS kept a reply from the page, because its request had cookies
         self.counts: Counter[bytes] = Counter()
@@ -64,13 +66,14 @@ class Recording(Traffic):
         try:
             reply = replace(await self.fetch(ask), url=ask.page_url)
             require_web(urljoin(ask.url, reply.location))
-            if self.network.is_failure(reply):
+            if self.network.is_failure(reply) and not may_move_on(reply):
                 raise HttpStatusError(reply, is_page=True)
         except (PageError, Skipped) as error:
             self.fail(error)
             return stay(ask.url)
         finally:
             found = await jar if jar else []
+        self.stayed = reply.status == 204 or (not reply.location and kind_of(reply) is DocumentKind.DOWNLOAD)
         if not reply.location and reply.status != 204:
             reply = self._arrive(ask, reply, found if jar else None)
         self._record(self.exchanges, ask, reply)
@@ -81,6 +84,7 @@ class Recording(Traffic):
         if kind is DocumentKind.HTML:
             if cookies is not None:
                 self.exchanges = []
+                self.failures.forget_reads()
                 self.checkpoint = cookies, ask.headers.get("Referer", "")
             return reply
         if kind is DocumentKind.DOWNLOAD:
@@ -110,20 +114,18 @@ class Recording(Traffic):
             self.credit += max(time.monotonic() - began - served - 0.05, 0)
 
     def _judge(self, ask: Ask, reply: Reply) -> None:
-        if ask.purpose is Purpose.FRAME and kind_of(reply) is DocumentKind.DOWNLOAD and reply.status == 200:
+        if ask.purpose in (Purpose.DATA, Purpose.CODE):
+            self.failures.note_reply(ask, reply)
+        elif ask.purpose is Purpose.FRAME and kind_of(reply) is DocumentKind.DOWNLOAD and reply.status == 200:
             self.download = Download.of(reply)
-        elif reply.status >= 500 or reply.status in (408, 429):
+        elif reply.status >= 500 or self.network.is_failure(reply):
             self._lacks(ask, HttpStatusError(reply))
-        if self.network.is_failure(reply) and ask.purpose is Purpose.FRAME:
-            self._lacks(ask, HttpStatusError(reply))
-        elif self.network.is_failure(reply) and ask.purpose is Purpose.DATA:
-            self.suspects[ask.url] = reply
 
-    def _lacks(self, ask: Ask, error: Exception) -> None:
+    def _lacks(self, ask: Ask, error: PageError | Skipped) -> None:
         if ask.purpose is Purpose.FRAME:
             self.failed_frames[ask.url] = str(error)
-        elif ask.purpose is not Purpose.EXTRA and self.network.is_own(ask):
-            self.fail(error)
+        elif ask.purpose is not Purpose.EXTRA:
+            self.failures.note_error(ask, error)
 
     def _record(self, exchanges: list[Exchange], ask: Ask, reply: Reply | None) -> None:
         exchanges.append(exchange_of(ask, reply, self.store))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import Stopped
 from serrano_scrapy.replay.assets import Assets
+from serrano_scrapy.replicas.lessons import Lessons
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.web.http import Network
 
@@ -24,6 +25,7 @@ class Browsing:
     secrets: Secrets
     count: Callable[[str], None]
     assets: Assets = field(default_factory=Assets)
+    lessons: Lessons = field(default_factory=Lessons)
     discerning: set[str] = field(default_factory=set)  # origins whose pages have told a shortcut from the real thing
     started: Pool | None = None
     stopped: bool = False

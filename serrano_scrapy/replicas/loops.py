@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from typing import Protocol
 
+from serrano_scrapy.boded.replica import AfterRound
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.errors import PageError, Stopped
@@ -22,12 +23,18 @@ class Mover(Protocol):
 
     browsing: Browsing
     frames: list[Locator]
+    stayed: bool
 
     @property
     def snapshot(self) -> Snapshot: ...
 
     @property
     def is_rendered(self) -> bool: ...
+
+    @property
+    def is_in_doubt(self) -> bool: ...
+
+    async def come_to_rest(self) -> None: ...
 
     async def pin(self, event: Event, here: bool = False) -> Event: ...
 
@@ -37,10 +44,15 @@ class Mover(Protocol):
 
 
 async def repeat(
-    replica: Mover, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+    replica: Mover,
+    next_event: Callable[[], Awaitable[Event | None]],
+    limit: int | None,
+    stepwise: bool,
+    after_round: AfterRound,
 ) -> AsyncIterator[None]:
     """Issues an event until it changes nothing. With `stepwise`, yields after each; else at the end only."""
     seen, again = replica.snapshot.digests(), None
+    has_had_doubts = False
     for done in range(1, (limit or MAX_ROUNDS) + 1):
         had_view = not again
         if not again:
@@ -49,13 +61,20 @@ async def repeat(
             event = replace(await replica.pin(wanted, here=True), stepwise=stepwise, repeats=True)
         else:
             event = replace(event, target=again["target"])
-        moved = await replica.move(event, lazily=not stepwise and done != limit)
+        before = replica.snapshot.page if had_view else None
+        may_skip = not stepwise and done != limit and not has_had_doubts
+        moved = await replica.move(event, lazily=may_skip)
         news = moved.steady.news.get("repeat") if moved else None
         if moved and moved.steady.gone:
             return
-        if not moved:
-            await replica.follow_refresh()
-        again = news["again"] if news and not stepwise and done != limit else None
+        if replica.stayed:
+            raise PageError("the repeated event led to a URL that gave no page")
+        if not moved or moved.recording.checkpoint:
+            await replica.come_to_rest()
+        if replica.is_in_doubt:
+            has_had_doubts, news = True, None
+            await after_round(before, bool(moved and moved.steady.scrolled))
+        again = news["again"] if news and may_skip else None
         if again:
             continue
         digest = replica.snapshot.digest()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import PageError
+from serrano_scrapy.replay.failures import may_move_on
 from serrano_scrapy.replay.sent import Sent
 from serrano_scrapy.state.trail import Visitor
 from serrano_scrapy.web.http import Ask, HttpStatusError, Network, Purpose, Reply, require_web, without_fragment
@@ -36,7 +37,7 @@ class PlainLoader:
         for _ in range(self.max_redirects + 1):
             require_web(url)
             reply = replace(reply or await self.network.fetch(self.ask(url, referer, visitor)), url=url)
-            if self.network.is_failure(reply):
+            if self.network.is_failure(reply) and not may_move_on(reply):
                 raise HttpStatusError(reply, is_page=True)
             if not reply.location:
                 return Unrendered(reply, referer, visitor)

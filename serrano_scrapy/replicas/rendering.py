@@ -18,7 +18,7 @@ from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.documents import Download
-from serrano_scrapy.web.http import HttpStatusError, Reply, digest
+from serrano_scrapy.web.http import Reply, digest
 
 if TYPE_CHECKING:
     from serrano_scrapy.browser.settling import Steady
@@ -110,9 +110,7 @@ class Rendering:
 
     async def _record(self, tab: Tab, move: Move, recording: Recording, work: Coroutine[None, None, Steady]) -> Moved:
         tab.state, tab.tripped_over = None, ""
-        steady: Steady = await tab.supervise(work, recording)
-        if reply := recording.suspects.get(tab.tripped_over):
-            raise PageError(f"{HttpStatusError(reply)}, which the page did not handle (see HTTPERROR_ALLOWED_CODES)")
+        steady = await self._supervise(tab, recording, work)
         if recording.checkpoint:
             cookies, referer = recording.checkpoint
             storage = {origin: held for origin, held in (tab.storage | steady.born).items() if any(held.values())}
@@ -132,6 +130,20 @@ class Rendering:
         self._sent.counts.update(recording.counts)
         self._sent.replies.clear()
         return Moved(steady, recording)
+
+    async def _supervise(self, tab: Tab, recording: Recording, work: Coroutine[None, None, Steady]) -> Steady:
+        try:
+            steady = await tab.supervise(work, recording)
+        except PageError as error:
+            # A page that never comes to rest is often asking a broken server again and again.
+            broken = next(
+                (each for each in recording.failures.by_key.values() if each.is_breakdown and each.is_own), None
+            )
+            raise broken.error if broken and type(error) is PageError else error from None
+        for each in recording.failures.by_key.values():
+            if each.ask.url == tab.tripped_over:
+                raise PageError(f"{each.error}, which the page did not handle (see HTTPERROR_ALLOWED_CODES)")
+        return steady
 
     async def _restored(self, click_follows: bool) -> Tab:
         if self.tab and self.tab.is_worn and self._is_inherited:

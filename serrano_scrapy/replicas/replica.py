@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from serrano_scrapy.boded.replica import AfterRound, Blame, Impression
 from serrano_scrapy.browser.messages import News, SnapshotOrder
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
@@ -15,6 +16,7 @@ from serrano_scrapy.replay.sent import Sent, exchange_of
 from serrano_scrapy.replay.sources import Sources
 from serrano_scrapy.replicas import loops
 from serrano_scrapy.replicas.browsing import Browsing
+from serrano_scrapy.replicas.doubts import Doubts
 from serrano_scrapy.replicas.events import Pinning
 from serrano_scrapy.replicas.plain import PlainLoader, Unrendered
 from serrano_scrapy.replicas.rendering import Moved, Rendering
@@ -22,7 +24,7 @@ from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
-from serrano_scrapy.web.http import STAMP, Ask, Network, Purpose, Reply, new_stamp, without_fragment
+from serrano_scrapy.web.http import STAMP, Ask, HttpStatusError, Network, Purpose, Reply, new_stamp, without_fragment
 
 KEPT_SNAPSHOTS = 8  # as in page/tree/snapshots.js
 
@@ -32,6 +34,7 @@ class Needs(NamedTuple):
 
     render: str = "auto"  # or "always" or "never"
     layout: bool = False  # snapshots say what is hidden
+    optional: bool = False  # a 404 or 410 is final, whatever its page would do
 
 
 class Replica:
@@ -48,9 +51,11 @@ class Replica:
         network = network or browsing.network
         self.store, self.sent = store or Store(), Sent(lineage)
         self.rendering = Rendering(browsing, Sources(network, browsing.assets, self.store), self.sent)
-        self.render, self.layout = needs
+        self.render, self.layout, self._optional = needs
         self.frames: list[Locator] = []
         self.download: Download | None = None
+        self.stayed = False  # the last event led to a URL that gave no page
+        self.doubts = Doubts(browsing.lessons, self.wait)
         self.first_document: Unrendered | None = None  # as it was sent, for a trace
         self.browsing, self._network = browsing, network
         self._plain = PlainLoader(network, self.sent, browsing.options.max_redirects)
@@ -60,7 +65,7 @@ class Replica:
         )  # by frame depth
         self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
         self._failed_frames: dict[str, str] = {}
-        self._refresh_header = ""
+        self._document = Reply("", 200, [], b"")  # of the window
         self._visiting: Visitor | None = None
 
     def __enter__(self) -> Self:
@@ -111,7 +116,7 @@ class Replica:
                 nothing = Unrendered(Reply(url, 200, [], b""), "", left)
                 await (self.start(position, None) if position.trail else self._read(nothing))
                 self._stay(left)
-            await self.follow_refresh()
+            await self.come_to_rest()
             return
         assert position.trail
         move = await self.store.move(position.trail)
@@ -133,14 +138,17 @@ class Replica:
         if not reply.header(STAMP):
             reply = replace(reply, headers=[*reply.headers, (STAMP, new_stamp())])
         await self._read(Unrendered(reply, referer, visitor))
-        await self.follow_refresh()
+        await self.come_to_rest()
 
     async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> Visitor | None:
         """Gives the visitor if no page came, but a download or nothing."""
         document = await self._plain.load(url, referer, visitor, reply)
         kind = kind_of(document.reply)
+        if self._optional and document.reply.status in (404, 410) and self._network.is_failure(document.reply):
+            raise HttpStatusError(document.reply, is_page=True)
         self.download = None if kind is DocumentKind.HTML else Download.of(document.reply)
-        if kind is DocumentKind.DOWNLOAD or document.reply.status == 204:
+        self.stayed = kind is DocumentKind.DOWNLOAD or document.reply.status == 204
+        if self.stayed:
             return self._after(document)
         await self._read(document)
         return None
@@ -158,7 +166,8 @@ class Replica:
     async def _read(self, document: Unrendered, may_render: bool = True) -> None:
         self.first_document = self.first_document or document
         self.rendering.trail, self.frames = None, []
-        self._unrendered, self._keys, self._refresh_header = document, {}, document.reply.header("Refresh")
+        self._unrendered, self._keys, self._document = document, {}, document.reply
+        self.doubts.forget()
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
         if page is None or (is_html and self.render == "auto" and page.can_run):
@@ -167,11 +176,28 @@ class Replica:
         else:
             self._snapshots[0].append(Snapshot(page))
 
+    async def come_to_rest(self) -> None:
+        """An error page may move on by itself, so it is judged by where it ends."""
+
+        async def has_moved_on() -> Impression:
+            return Impression(self._shows_error)
+
+        await self.follow_refresh(self.browsing.options.horizon if self._shows_error else 0)
+        if self._shows_error:
+            await self.doubts.look_twice(has_moved_on, Blame.NONE)
+        if self._shows_error:
+            raise HttpStatusError(self._document, is_page=True)
+
+    @property
+    def _shows_error(self) -> bool:
+        return self._network.is_failure(self._document)
+
     async def follow_refresh(self, waited: float = 0) -> bool:
         """A refresh to the same URL is endless work: only a WAIT lets it happen."""
         followed = False
         for _ in range(self.browsing.options.max_redirects + 1):
-            refresh = self.page.refresh or (not self.frames and documents.refresh(self._refresh_header, self.page.url))
+            header = "" if self.frames else self._document.header("Refresh")
+            refresh = self.page.refresh or documents.refresh(header, self.page.url)
             if not refresh:
                 return followed
             seconds, url = refresh
@@ -204,15 +230,26 @@ class Replica:
 
     async def perform(self, event: Event) -> None:
         await self.move(event)
-        await self.follow_refresh()
+        await self.come_to_rest()
 
     def repeat(
-        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+        self,
+        next_event: Callable[[], Awaitable[Event | None]],
+        limit: int | None,
+        stepwise: bool,
+        after_round: AfterRound,
     ) -> AsyncIterator[None]:
-        return loops.repeat(self, next_event, limit, stepwise)
+        return loops.repeat(self, next_event, limit, stepwise, after_round)
 
     async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
         return await loops.wait(self, is_met, seconds)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return bool(self.doubts)
+
+    async def look_twice(self, look: Callable[[], Awaitable[Impression]], blame: Blame) -> None:
+        await self.doubts.look_twice(look, blame)
 
     async def enter_frame(self, element: Element) -> None:
         if element.tag not in ("iframe", "frame"):
@@ -245,7 +282,7 @@ class Replica:
         await self._into_browser()
         order = self._snapshot_order(unless_unchanged=event.type == "PASS", lazily=lazily)
         moved = await self.rendering.perform(event, order)
-        await self._take(moved, order)
+        await self._take(moved, order, event)
         return moved
 
     async def _into_browser(self) -> None:
@@ -256,18 +293,26 @@ class Replica:
                 # It is the same tree, and steps that are under way hold its elements.
                 snapshot.serial = self._snapshots[0].pop().serial
 
-    async def _take(self, moved: Moved, order: SnapshotOrder) -> None:
+    async def _take(self, moved: Moved, order: SnapshotOrder, event: Event | None = None) -> None:
         self._unrendered, self._keys, self.frames = None, {}, moved.steady.frames
         self._failed_frames |= moved.recording.failed_frames
         self.download = moved.download or self.download
         if moved.recording.checkpoint:
-            document = await self.store.reply(moved.recording.exchanges[0])
-            self._refresh_header = document.header("Refresh")
+            self._document = await self.store.reply(moved.recording.exchanges[0])
+        self.stayed = moved.recording.stayed
+        self.doubts.note(moved, event)
         self._keep(moved.steady.news, order)
+        if order["lazily"] and self.doubts and "snapshot" not in moved.steady.news:
+            await self._take_snapshot()
+        for failed in () if self._shows_error else moved.recording.failures.by_key.values():
+            if failed.is_breakdown and failed.is_own and not failed.may_be_prefetch(self.page):
+                raise failed.error
         if (link := moved.steady.download) and "body" not in link:
             file = await self._plain.load(
                 link["url"], self._network.referer(self.page.url, link["url"]), await self.visitor()
             )
+            if self._network.is_failure(file.reply):
+                raise HttpStatusError(file.reply, is_page=True)
             self.download = Download.of(file.reply, link["name"])
         elif reply := moved.recording.unrendered:
             self.download = Download.of(reply)

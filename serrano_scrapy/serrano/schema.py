@@ -64,6 +64,10 @@ _KEYS: dict[str, Schema] = {
     "temp": _named(_ref("directive")) | {"description": "Values to store for getVal."},
     "result": _ref("result"),
     "required": _array({"type": "string"}) | {"description": "Fields that must not be empty."},
+    "empty": {
+        "type": ["string", "boolean"],
+        "description": "The sign of a page that is rightly empty; true allows any.",
+    },
     "scraping": _either(_has("result"), _ref("unit"), _named(_ref("unit")) | {"minProperties": 1}),
     "domain": {"type": "string", "description": "A host, which covers its subdomains, or *."},
     "regexp": {"type": "string", "description": "Searched for in the whole URL."},

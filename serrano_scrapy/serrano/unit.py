@@ -84,6 +84,7 @@ class Unit:
     checks: tuple[tuple[Field, tuple[str, ...]], ...]
     script_changes_page: bool
     records_change_page: bool
+    empty: Css | bool = False  # the sign of a page that is rightly empty, or whether any may be
 
     def __repr__(self) -> str:
         return f"<Unit {self.file or 'from data'}:{self.line}>"

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from serrano_scrapy.dom.css import Css, compile_css
+from serrano_scrapy.dom.css_parser import SelectorError
 from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano.compiler import Compiler
 from serrano_scrapy.serrano.signature import Commands
@@ -9,7 +11,7 @@ from serrano_scrapy.serrano.source import Node
 from serrano_scrapy.serrano.unit import ActionRule, Field, Result, Unit, WaitRule
 from serrano_scrapy.serrano.values import as_double, is_number
 
-UNIT_KEYS = ("wait", "waitFor", "actions", "waitActionsLoop", "each", "temp", "result", "required", "doc")
+UNIT_KEYS = ("wait", "waitFor", "actions", "waitActionsLoop", "each", "temp", "result", "required", "empty", "doc")
 WAIT_KEYS = ("name", "millis", "doc")
 DEFAULT_MILLIS = 2000
 
@@ -49,11 +51,12 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
     for entry in required:
         if entry.text("the name of a field") not in fields:
             raise entry.error(unknown("field", entry.value, fields))
+    empty = _empty(keys["empty"]) if "empty" in keys else False
     return Unit(
         file=node.file,
         line=node.line,
         source=node.value,
-        needs_layout=compiler.needs_layout,
+        needs_layout=compiler.needs_layout or (isinstance(empty, Css) and empty.needs_layout),
         columns=list(fields),
         required=[entry.value for entry in required],
         selectors=compiler.selectors,
@@ -64,7 +67,15 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
         checks=tuple(fields[entry.value] for entry in required),
         script_changes_page=script_changes_page,
         records_change_page=compiler.changes_page,
+        empty=empty,
     )
+
+
+def _empty(node: Node) -> Css | bool:
+    try:
+        return node.value if isinstance(node.value, bool) else compile_css(node.text("a selector, or true"))
+    except SelectorError as error:
+        raise node.error(str(error)) from None
 
 
 def _script(node: Node, keys: dict[str, Node], compiler: Compiler) -> Iterator[WaitRule | ActionRule]:

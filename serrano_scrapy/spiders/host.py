@@ -30,6 +30,9 @@ class CrawlHost:
             self._saved = download, await self._files.save(download)
         return self._saved[1] if download else ""
 
+    def has_file(self) -> bool:
+        return bool(self._replica.download and self._replica.download.is_attachment)
+
     def response(self) -> Response:
         return PageResponse.of(self._replica.page, self._response)
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from serrano_scrapy.boded import live
+from serrano_scrapy.boded.outlook import content_mark
 from serrano_scrapy.boded.run import Host, ServiceRun, once_key
+from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps import Do, Issuing, Scrape, Service, Var
 from serrano_scrapy.crawl.files import Files
 from serrano_scrapy.crawl.plan import Arrival, Claim, Plan
 from serrano_scrapy.crawl.runner import JobRunner
-from serrano_scrapy.errors import ScriptError
+from serrano_scrapy.errors import PageError, ScriptError
 from serrano_scrapy.project.files import read_script
 from serrano_scrapy.project.urls import web_start
 from serrano_scrapy.replicas.replica import Needs
@@ -20,7 +22,7 @@ from serrano_scrapy.state.branch import Branch, Task
 from serrano_scrapy.state.event import visit
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Position
-from serrano_scrapy.web.http import digest, without_fragment
+from serrano_scrapy.web.http import digest, page_identity, without_fragment
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +65,7 @@ class ScriptPlan(Plan):
         return self.script.services[branch.task.service]
 
     def needs(self, branch: Branch) -> Needs:
-        return Needs(self._service(branch).render, self._service(branch).needs_layout)
+        return Needs(self._service(branch).render, self._service(branch).needs_layout, branch.optional)
 
     def place(self, branch: Branch) -> str:
         return self.script.place(branch.line)
@@ -80,8 +82,12 @@ class ScriptPlan(Plan):
     async def run(self, arrival: Arrival) -> None:
         replica, harvest, host = arrival.replica, arrival.harvest, CrawlHost(self._runner, self._files, arrival)
         task = replace(arrival.branch.task)  # a retry starts from the task as it was stored
-        if arrival.branch.event and not await self._enter(arrival, task):
-            return
+        if arrival.branch.event:
+            if replica.is_in_doubt:
+                steps, scope = self._service(arrival.branch).steps, Scope({}, {})
+                await ServiceRun(self.script, task, replica, host, harvest).look_twice(steps, scope, task.before)
+            if not await self._enter(arrival, task):
+                return
         run = self.service_run(task, arrival, host)
         try:
             await run.start()
@@ -97,21 +103,45 @@ class ScriptPlan(Plan):
         return ServiceRun(self.script, task, arrival.replica, host, arrival.harvest)
 
     async def _enter(self, arrival: Arrival, task: Task) -> bool:
-        """False if the service has had this URL already under `once`, or this page higher up in the branch."""
-        replica, url = arrival.replica, arrival.replica.page.url
-        if url != arrival.branch.visits and not await self._may_have(task, url, arrival.claim):
+        """False if the service has had this page already: in the crawl under `once`, or higher up in the branch."""
+        branch, replica = arrival.branch, arrival.replica
+        if branch.is_next and replica.stayed:
+            raise PageError("the loop's next page was skipped: the server sent no page, but a file or nothing")
+        if task.service not in self.script.once and task.service not in self.script.looping:
+            return True
+        content = content_mark(self._service(branch).steps, replica.page)
+        if not await self._is_first_time(arrival, content or replica.snapshot.digest()):
             return False
-        if task.service in self.script.looping:
-            place, file = f"{task.service} {without_fragment(url)}", replica.download.body if replica.download else b""
-
-            def mark(page: str) -> str:
-                return digest(f"{place} {page}".encode() + file)[:16] + " "
-
-            if mark(replica.snapshot.digest()) in task.seen:
-                self._runner.browsing.count("loops_ended")
-                return False
-            task.seen += "".join(map(mark, sorted(replica.snapshot.digests())))
+        if task.service in self.script.looping and self._comes_round(arrival, task, content):
+            self._runner.browsing.count("loops_ended")
+            return False
         return True
+
+    async def _is_first_time(self, arrival: Arrival, content: str) -> bool:
+        branch, task, url = arrival.branch, arrival.branch.task, arrival.replica.page.url
+        if task.service not in self.script.once:
+            return True
+        has_new_content = await arrival.claim(f"{once_key(task.service, url)} {content}")
+        if not branch.visits and page_identity(url) == page_identity(branch.position.url):
+            return has_new_content or not task.once
+        return url == branch.visits or await self._may_have(task, url, arrival.claim)
+
+    def _comes_round(self, arrival: Arrival, task: Task, content: str | None) -> bool:
+        replica, url = arrival.replica, arrival.replica.page.url
+        file = replica.download.body if replica.download else b""
+
+        def mark(*parts: str) -> str:
+            return digest(" ".join([task.service, *parts]).encode() + file)[:16] + " "
+
+        place = without_fragment(url)
+        if mark(place, replica.snapshot.digest()) in task.seen:
+            return True
+        # Some servers answer any number past the last with the last page.
+        if content and url != arrival.branch.position.url and mark(content) in task.seen:
+            return True
+        task.seen += "".join(mark(place, each) for each in sorted(replica.snapshot.digests()))
+        task.seen += mark(content) if content else ""
+        return False
 
     def _report_empty(self, arrival: Arrival) -> None:
         service, url = self._service(arrival.branch), arrival.replica.page.url

@@ -87,7 +87,7 @@ class WrapperPlan(Plan):
         )
         if not unit:
             raise PageError("no wrapper is for this URL")
-        records = await live.records(unit, replica, self.arguments)
+        records = await live.found_records(unit, replica, self.arguments)
         arrival.harvest.items += [PendingItem({}, record, replica.page.url) for record in records]
         arrival.harvest.marks.add(f"{'matched' if records else 'ran'} {unit.file}:{unit.line}")
 

@@ -32,6 +32,7 @@ class Task:
     node: PackedNode | None = None  # of the FOREACH whose turn this is
     seen: str = ""  # marks of the pages higher up in the branch
     once: bool = False
+    before: dict[str, str] | None = None  # what its steps would have found before the event
     matched: bool | None = None  # whether any VAR has on this page; None before the first
     recorded_from: list[int] | None = None  # in a recording: the parent's tape, and the place among its forks
 
@@ -56,6 +57,7 @@ class Branch:
     parent: str | None = None  # the id of its entry
     depth: int = 0
     optional: bool = False
+    is_next: bool = False  # it is the next page of a loop, which must not be skipped
     blobs: list[str] = field(default_factory=list)  # that the task needs
     secrets: list[str] = field(default_factory=list)  # the names of those known so far
     done: list[str] = field(default_factory=list)  # the keys of what it gave in a run in which it then failed

@@ -13,6 +13,8 @@ from serrano_scrapy.state.event import Event
 from serrano_scrapy.upkeep.privacy import HIDDEN
 from serrano_scrapy.upkeep.words import brief
 
+ANY_FILE = "any"  # among a tape's files, if an event brought one
+
 
 class Damaged(SetupError):
     def __init__(self, cause: str, place: str = "the fixture") -> None:

@@ -12,6 +12,7 @@ from serrano_scrapy.errors import Skipped, WrapperError
 from serrano_scrapy.plugin.queries import PendingItem
 from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.serrano import Record, Unit
+from serrano_scrapy.upkeep.fixture import ANY_FILE
 
 
 class _Encoder(ScrapyJSONEncoder):
@@ -48,6 +49,9 @@ class Bystander:
     async def file(self) -> str:
         return self._files.get(str(self._replica.moves_made), "") if self._files else ""
 
+    def has_file(self) -> bool:
+        return ANY_FILE in self._files if self._files else bool(self._replica.download)
+
     def response(self) -> Response:
         return PageResponse.of(self._replica.page, HtmlResponse(self._replica.page.url))
 
@@ -61,4 +65,4 @@ class Bystander:
         pass
 
     async def scrape(self, unit: Unit, arguments: dict[str, Any]) -> list[PendingItem]:
-        return [self.pending(record, {}) for record in await live.records(unit, self._replica, arguments)]
+        return [self.pending(record, {}) for record in await live.found_records(unit, self._replica, arguments)]

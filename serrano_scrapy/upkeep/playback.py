@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
+from serrano_scrapy.boded.replica import AfterRound, Blame, Impression
 from serrano_scrapy.dom.links import link_around
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
@@ -18,6 +19,7 @@ from serrano_scrapy.web.http import is_web
 
 class Playback:
     lineage = ""
+    stayed = False
     download: Download | None = None
 
     def __init__(self, tape: Tape) -> None:
@@ -41,6 +43,14 @@ class Playback:
         """The first recorded event that has not been issued."""
         return next((move.event for move in self._tape.moves[self.moves_made :] if move.event), None)
 
+    @property
+    def is_in_doubt(self) -> bool:
+        return self._upcoming("second look") is not None
+
+    async def look_twice(self, look: Callable[[], Awaitable[Impression]], blame: Blame) -> None:
+        self._advance("second look")
+        await look()
+
     async def pin(self, event: Event) -> Event:
         kind, element = event.type, event.element
         if self._tape.taped(event) not in self._forks:  # else the browser took it as it is
@@ -57,14 +67,18 @@ class Playback:
         self._advance("act", self._tape.taped(event))
 
     async def repeat(
-        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+        self,
+        next_event: Callable[[], Awaitable[Event | None]],
+        limit: int | None,
+        stepwise: bool,
+        after_round: AfterRound,
     ) -> AsyncIterator[None]:
         self._advance("repeat", TapedEvent("repeat", value=f"max={limit or 'none'}"))
-        while move := self._upcoming("ask", "round"):
+        while move := self._upcoming("ask", "round", "second look"):
             self._show(move)
             if move.name == "round":
                 yield
-            else:
+            elif move.name == "ask":
                 event = await next_event()
                 self._expect(move.event, self._tape.taped(event) if event else None)
         self._advance("end")

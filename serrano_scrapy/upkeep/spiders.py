@@ -19,7 +19,7 @@ from serrano_scrapy.spiders.script_plan import ScriptPlan
 from serrano_scrapy.spiders.wrapper_plan import WrapperPlan
 from serrano_scrapy.state.branch import Branch, Task
 from serrano_scrapy.upkeep.files import is_script
-from serrano_scrapy.upkeep.fixture import Tape, TapedFork
+from serrano_scrapy.upkeep.fixture import ANY_FILE, Tape, TapedFork
 from serrano_scrapy.upkeep.items import plain
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.privacy import Privacy
@@ -91,6 +91,8 @@ class Taping(Plan):
         for number, fork in enumerate(harvest.forks):
             fork.branch.task.recorded_from = [len(fixture.tapes), number]
         fixture.tapes.append(tape)
+        if arrival.replica.download and arrival.replica.download.is_attachment:
+            tape.files[ANY_FILE] = ""
         tape.items, errors = plain(harvest.items)
         harvest.items.clear()
         for error in errors:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from serrano_scrapy.boded.replica import AnyReplica
+from serrano_scrapy.boded.replica import AfterRound, AnyReplica, Blame, Impression
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import PageError
@@ -45,7 +45,11 @@ class Tap:
         await self._move("act", self._tape.taped(event), self._replica.act(event))
 
     async def repeat(
-        self, next_event: Callable[[], Awaitable[Event | None]], limit: int | None, stepwise: bool
+        self,
+        next_event: Callable[[], Awaitable[Event | None]],
+        limit: int | None,
+        stepwise: bool,
+        after_round: AfterRound,
     ) -> AsyncIterator[None]:
         async def noted_event() -> Event | None:
             move, event = self._note("ask"), await next_event()
@@ -55,7 +59,7 @@ class Tap:
         self._note("repeat", TapedEvent("repeat", value=f"max={limit or 'none'}"))
         try:
             async for _ in self._replica.repeat(
-                noted_event, min(limit or self._max_rounds, self._max_rounds), stepwise
+                noted_event, min(limit or self._max_rounds, self._max_rounds), stepwise, after_round
             ):
                 self._note("round")
                 yield
@@ -76,6 +80,18 @@ class Tap:
             return await is_met() or met
         finally:
             self.is_overdue = False
+
+    async def look_twice(self, look: Callable[[], Awaitable[Impression]], blame: Blame) -> None:
+        before, kept, error = self.page, len(self._tape.pages), ""
+        try:
+            await self._replica.look_twice(look, blame)
+        except PageError as raised:
+            error = str(raised)
+            raise
+        finally:
+            self._tape.forget_pages(kept)
+            if self.page is not before or error:
+                self._note("second look", error=error)
 
     async def enter_frame(self, element: Element) -> None:
         await self._move("enter", self._tape.event("FRAME", element), self._replica.enter_frame(element))

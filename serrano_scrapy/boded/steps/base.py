@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
 from serrano_scrapy.boded.expressions import Selector
+from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.state.branch import Task
 
 if TYPE_CHECKING:
@@ -38,6 +41,8 @@ class Step:
     steps: list[Step] = field(default_factory=list)
     is_collected: bool = False  # it is inside a loop with `into`
 
+    block: list[Step] = field(default_factory=list, repr=False)  # it and its siblings
+
     def __init_subclass__(cls) -> None:
         cls.tag = cls.__name__.removesuffix("Step").upper()
 
@@ -48,6 +53,30 @@ class Step:
     @property
     def needs_layout(self) -> bool:
         return any(isinstance(value, Selector) and value.needs_layout for value in vars(self).values())
+
+    @property
+    def following(self) -> list[Step]:
+        return self.block[self.block.index(self) + 1 :]
+
+    @property
+    def role(self) -> Role | None:
+        """What it seeks on the page, if anything."""
+        return Role.VALUE if any(step.role for step in self.steps) else None
+
+    @property
+    def ends_outlook(self) -> bool:
+        return self.changes_page
+
+    @property
+    def can_peek(self) -> bool:
+        return False
+
+    def peek(self, page: Page, node: Any) -> list[Any]:
+        selector = next(_parts(self, Selector), None)
+        if not (selector and self.can_peek):
+            return [text_of(page.root)]
+        found = selector(page, node, {}, None)
+        return found if isinstance(found, list) else [str(found)] if found else []
 
     def walk(self) -> Iterator[Step]:
         yield self
@@ -73,6 +102,7 @@ class Service(Step):
 
     name: str = attribute(name=kinds.NAME)
     render: str = attribute("", render=kinds.RENDER)
+    empty: Selector | bool = attribute(False, empty=kinds.FLAG_OR_CSS)
 
     @property
     def task(self) -> Task:
@@ -81,7 +111,7 @@ class Service(Step):
 
     @cached_property
     def needs_layout(self) -> bool:
-        return any(step.needs_layout for step in self.walk() if step is not self)
+        return super().needs_layout or any(step.needs_layout for step in self.walk() if step is not self)
 
     @cached_property
     def reads_file(self) -> bool:

@@ -45,6 +45,10 @@ class Frame(Step):
 
     selector: Selector = attribute(xpath=kinds.XPATH, css=kinds.CSS)
 
+    @property
+    def ends_outlook(self) -> bool:
+        return True
+
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         found = await run.select(self, self.selector, scope)
         if not found or not isinstance(found, list):

@@ -1,15 +1,17 @@
 """The steps that emit items."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded import live
 from serrano_scrapy.boded.attributes import attribute
-from serrano_scrapy.boded.output import Emitter
+from serrano_scrapy.boded.outlook import Role
+from serrano_scrapy.boded.output import BUILT_IN, Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Step
+from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import PageError
 
 if TYPE_CHECKING:
@@ -29,7 +31,10 @@ class Bodedlet(Step):
         self.emit = script.bodedlet(self.code)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
-        run.harvest.items += self.emit(run, scope)
+        items = list(self.emit(run, scope))
+        if items and self.emit not in BUILT_IN.values():
+            run.finds.note_nodes(True)  # the user's own function has read the page
+        run.harvest.items += items
 
 
 @dataclass(kw_only=True, eq=False)
@@ -50,11 +55,23 @@ class Scrape(Step):
     def needs_layout(self) -> bool:
         return any(unit.needs_layout for unit in self.wrapper.units())
 
+    @property
+    def role(self) -> Role:
+        return Role.VALUE
+
+    def peek(self, page: Page, node: Any) -> list[Any]:
+        from serrano_scrapy.serrano import finds
+
+        unit = self.wrapper.select(page.url, self.unit)
+        return [] if unit and finds.any_selector_matches(unit, page) is False else super().peek(page, node)
+
     def check(self, script: Names) -> None:
         self.wrapper = script.wrapper(self.file)
         self.wrapper.check_names(self.unit)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
+        from serrano_scrapy.serrano import finds  # a script without SCRAPE starts faster
+
         unit = self.wrapper.select(run.replica.page.url, self.unit)
         if not unit:
             raise PageError(f"{self.file} has no unit for this URL")
@@ -63,4 +80,10 @@ class Scrape(Step):
         await run.follow_nodes(scope)
         records = unit.records(run.replica.page, context, storage, scope.element)
         run.tally(self).matches += len(records)
-        run.harvest.items += [run.host.pending(record, scope.public()) for record in records]
+        found = finds.finds_anything(unit, run.replica.page, records, context)
+        if not found and finds.is_rightly_empty(unit, run.replica.page):
+            run.finds.note_nodes(True)
+            return
+        run.finds.note_nodes(found or bool(unit.required))  # whose absence is named better by the pipeline
+        items = (run.host.pending(record, scope.public()) for record in records)
+        run.harvest.items += items if found or unit.required else map(run.unless_nothing_is_found, items)

@@ -1,17 +1,22 @@
 """The steps that issue events, or wait for the page."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
 from serrano_scrapy.boded.expressions import Selector, Template, owner
+from serrano_scrapy.boded.outlook import Role, outlook, seeking
+from serrano_scrapy.boded.replica import Blame, Impression
 from serrano_scrapy.boded.rounds import Rounds
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Service, Step
 from serrano_scrapy.boded.steps.collecting import Collecting
+from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.dom.xpath import value_of
-from serrano_scrapy.errors import PageError
+from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.state.event import Event
 
 EVENT_TYPES = (
@@ -59,6 +64,8 @@ class Issuing(Step):
         if not self.selector:
             return Event(self.type, value)
         found = await run.select(self, self.selector, scope)
+        if self.role:
+            run.finds.note_link(bool(found))
         if not found:
             return None
         node = found[0] if isinstance(found, list) else found
@@ -82,6 +89,17 @@ class EventStep(Issuing):
     service: str = attribute(service=kinds.NAME)
     once: bool = attribute(False, once=kinds.FLAG)
     target: Service = field(init=False, repr=False)
+    leads_on: bool = False  # to the next page of a loop
+
+    @property
+    def role(self) -> Role | None:
+        if self.leads_on:
+            return Role.NEXT
+        return Role.LINK if self.selector and self.selector.reads_page else None
+
+    @property
+    def can_peek(self) -> bool:
+        return self.selector is not None and self.selector.stands_alone
 
     def why_it_forks(self) -> str:
         return "starts another; move it out, or use DO"
@@ -110,6 +128,10 @@ class Do(Issuing, Collecting):
     def changes_page(self) -> bool:
         return True
 
+    @property
+    def role(self) -> None:
+        return None
+
     def check(self, script: Names) -> None:
         super().check(script)
         if (self.steps or self.max) and not self.repeat:
@@ -119,21 +141,52 @@ class Do(Issuing, Collecting):
         if self.repeat:
             with self.collecting(run, scope):
                 await self._repeat(run, scope)
-        elif event := await self.event(run, scope):
+        elif event := await self._awaited_event(run, scope, Blame.NONE if self.optional else Blame.ANY):
+            page, node = run.replica.page, scope.node
             await run.replica.act(event)
+            if run.replica.is_in_doubt:
+                before = outlook(self.following, page, node)
+                await run.look_twice(self.following, scope, before, Blame.OWN if self.optional else Blame.ANY)
         elif not self.optional:
             source = self.selector or self.url
             raise PageError(f"DO found nothing that is enabled at {source and source.source!r}")
 
-    async def _repeat(self, run: ServiceRun, scope: Scope) -> None:
-        async def next_event() -> Event | None:
+    async def _awaited_event(self, run: ServiceRun, scope: Scope, blame: Blame) -> Event | None:
+        async def look() -> Impression:
             await run.follow_nodes(scope)
-            return await self.event(run, scope)
+            return Impression(is_unfinished=not await self.event(run, scope))
+
+        await run.follow_nodes(scope)
+        if (event := await self.event(run, scope)) or not run.replica.is_in_doubt:
+            return event
+        await run.replica.look_twice(look, blame)
+        return await self.event(run, scope)
+
+    async def _repeat(self, run: ServiceRun, scope: Scope) -> None:
+        readers = self.steps or self.following
+
+        async def after_round(page: Page | None, scrolled: bool) -> None:
+            async def look() -> Impression:
+                return Impression(page is None or text_of(page.root) == text_of(run.replica.page.root))
+
+            blame = Blame.LATER if scrolled else Blame.ANY
+            if page is None or not any(seeking(readers)):
+                await run.replica.look_twice(look, blame)
+            else:
+                await run.look_twice(readers, scope, outlook(readers, page, scope.node), blame)
+
+        def next_event() -> Awaitable[Event | None]:
+            return self._awaited_event(run, scope, Blame.NONE)
 
         rounds = Rounds(run, self.steps, scope)
+        if self.steps and run.replica.is_in_doubt:
+            await run.look_twice(self.steps, scope, None, Blame.NONE)
         await rounds.next()
-        async for _ in run.replica.repeat(next_event, self.max, stepwise=bool(self.steps)):
-            await rounds.next()
+        try:
+            async for _ in run.replica.repeat(next_event, self.max, bool(self.steps), after_round):
+                await rounds.next()
+        except Skipped as cause:
+            raise PageError(f"the loop's next page was skipped: {cause}") from None
 
 
 @dataclass(kw_only=True, eq=False)

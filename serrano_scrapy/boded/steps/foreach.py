@@ -8,6 +8,7 @@ from lxml import etree
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
 from serrano_scrapy.boded.expressions import Selector
+from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.replica import AnyReplica
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
@@ -37,6 +38,14 @@ class Foreach(Collecting):
         """Steps that leave the page as it is can share it unasked."""
         return not self.shared and super().changes_page
 
+    @property
+    def role(self) -> Role:
+        return Role.VALUE if any(step.emits or step.role is Role.VALUE for step in self.steps) else Role.LINK
+
+    @property
+    def can_peek(self) -> bool:
+        return self.selector.stands_alone
+
     def why_it_forks(self) -> str:
         return 'acts on a replica in each turn; give it shared="true"' if self.needs_replicas else ""
 
@@ -44,6 +53,7 @@ class Foreach(Collecting):
         nodes = await run.select(self, self.selector, scope)
         if not isinstance(nodes, list):
             raise PageError(f"FOREACH needs nodes, and {self.selector.source!r} gives one value")
+        run.finds.note_nodes(bool(nodes))
         needs_replicas, after, read_from = self.needs_replicas, scope.turn.after, run.replica.snapshot
         # A list that lacks a turn must not pass for whole.
         run_steps = run.steps if self.into or self.is_collected else run.steps_or_failure

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
 from serrano_scrapy.boded.expressions import Selector, anchor, scalar
+from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Step
@@ -35,10 +36,22 @@ class Var(Step):
         if self.jmespath and not self.response:
             raise ValueError("jmespath needs response, a regular expression for the URL of the JSON")
 
+    @property
+    def role(self) -> Role | None:
+        return Role.VALUE if not self.selector or self.selector.reads_page else None
+
+    @property
+    def can_peek(self) -> bool:
+        return self.selector is not None and self.selector.stands_alone
+
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         page, owners = run.replica.page, None
         value = await (run.select(self, self.selector, scope) if self.selector else self._fetched(run))
         matched = value not in (None, "", [])
+        if self.selector and not isinstance(value, list):
+            run.finds.note_computed(value, self.selector)
+        else:
+            run.finds.note_variable(matched)
         if self.selector and isinstance(value, list):
             nodes = value[:1] if self.take == "first" else value
             form = None if self.form == "text" else self.form
@@ -49,7 +62,6 @@ class Var(Step):
             value = value[0] if value else None
         if self.required and (value in (None, "", []) or value == [""]):
             raise PageError(f"the required VAR {self.name} has no value")
-        run.note_variable(matched)
         scope.set(self.name, value, owners)
 
     async def _fetched(self, run: ServiceRun) -> Any:

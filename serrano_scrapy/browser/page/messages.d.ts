@@ -128,6 +128,9 @@ export interface News {
   download?: DownloadNews | null;
   next?: number;
   paused?: boolean;
+  channels?: Array<string>;
+  usedChannel?: boolean;
+  rejected?: boolean;
   url?: string;
   version?: number;
   workers?: boolean;

@@ -1,0 +1,43 @@
+"""Whether a unit finds anything on a page."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from serrano_scrapy.dom.css import compile_css
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.errors import WrapperError
+from serrano_scrapy.serrano.unit import Record, Unit
+
+BEFORE_RECORDS = ("wait", "actions")  # the `field` of selectors that are used before the records are read
+
+
+def any_selector_matches(unit: Unit, page: Page, within: Element | None = None) -> bool | None:
+    """None if the unit has no selector that stands by itself."""
+    verdict = None
+    for used in unit.selectors:
+        if used.field == "each" or (not unit.each and used.field not in BEFORE_RECORDS):
+            if compile_css(used.text)(page, within):
+                return True
+            verdict = False
+    return verdict
+
+
+def finds_anything(unit: Unit, page: Page, records: Sequence[Record], context: Mapping[str, Any]) -> bool:
+    if unit.each:
+        return bool(records)
+    if any_selector_matches(unit, page, records[0].element) is not False:
+        return True
+    # It may read the page in another way. Then a blank page gives another result.
+    blank = unit.records(Page.from_html("", page.url), context)
+    return _result(records[0]) != _result(blank[0])
+
+
+def is_rightly_empty(unit: Unit, page: Page) -> bool:
+    return unit.empty if isinstance(unit.empty, bool) else bool(unit.empty(page))
+
+
+def _result(record: Record) -> Any:
+    with suppress(WrapperError):  # a required field is empty
+        return record.evaluate(lambda error: None)
+    return None
