@@ -162,7 +162,7 @@ def test_endless_work_holds_nothing(project, site):
     cases = {name: on_click(f"setTimeout(done, 1500); {code}") for name, code in ENDLESS.items()}
     texts, served, result = outputs(project, site, cases, "<DO css='button'/>" + TWICE, PAGES)
     assert texts == {name: ["ready", "ready"] for name in cases}, result.tail
-    assert served.hits("/beat") <= 16
+    assert served.hits("/beat") <= 2 + 9 + 10  # an interval, what may be a retry, and one answer again and again
 
 
 def test_a_socket_is_waited_for_until_it_has_answered(project, site):

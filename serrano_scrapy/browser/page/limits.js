@@ -36,6 +36,8 @@ export const LATE_SHARE = 1 / 3;
 export const COARSE_AFTER_MS = 1000;
 /** The length of a frame from then on. */
 export const COARSE_FRAME_MS = 200;
+/** A timer that is slower than a clock may be a carousel's. */
+export const SLOW_TIMER_MS = 1000;
 /** Each sample of what changes by itself walks the whole document. */
 export const MAX_DRIFT_SAMPLES = 12;
 /** The gaps between samples grow by this, so that no period of the page's stays in step with them. */
@@ -43,6 +45,10 @@ export const DRIFT_GAP_MS = 130;
 
 // Requests.
 
+/** A shorter timer only puts work off, and is not taken for a poll however often it asks for one thing. */
+export const MIN_POLL_MS = 50;
+/** How often an event's request may be made again by a timer before that counts as a heartbeat. */
+export const MAX_RETRIES = 8;
 /** An answer that took this long, and is asked for again at once, is a long poll. */
 export const LONG_POLL_MS = 2000;
 /** A page that asks this often for one thing in one move would never stop. */
@@ -53,7 +59,7 @@ export const CACHE_BUSTER_MS = 864e5;
 export const ERROR_REPLY_MS = 30;
 /** For a body's first piece to pass through streams that cannot be watched. */
 export const PIPE_MS = 30;
-/** Bodies arrive whole, so a read that takes longer is one of an endless stream. */
+/** For a read of a stream that the page feeds itself, perhaps by its clock. */
 export const READ_PATIENCE_MS = 250;
 
 // Sockets, streams and workers, in real milliseconds. Nothing says whether they will answer.
@@ -72,6 +78,8 @@ export const BURST_GAP_MS = 30;
 export const MAX_BURST = 20;
 /** Documents or ports that keep messaging each other for longer are endless work. */
 export const MAX_MESSAGES_MS = 3000;
+/** But only after so many messages, since on a busy machine a few long tasks of rendering take as long. */
+export const MIN_ENDLESS_MESSAGES = 300;
 
 // The browser's own work, in real milliseconds.
 
@@ -81,8 +89,10 @@ export const LOAD_PATIENCE_MS = 1000;
 export const HISTORY_PATIENCE_MS = 1000;
 /** For a database that another connection blocks, perhaps for ever. */
 export const BLOCKED_PATIENCE_MS = 1000;
-/** For a lock, which pages hold for life to elect a leader among their tabs. */
-export const LOCK_PATIENCE_MS = 30;
+/** For work that takes milliseconds, but might hang. Long, so that a busy machine changes no result. */
+export const API_PATIENCE_MS = 5000;
+/** For a call that is refused at once or else waits for a person, as a passkey prompt does. */
+export const DOUBT_PATIENCE_MS = 250;
 /** For a view transition, whose update may wait for the clock. */
 export const TRANSITION_PATIENCE_MS = 3000;
 /** For a real animation frame. An <iframe> that is out of view gets none. */

@@ -22,7 +22,9 @@ import {changes} from './tree/mutations.js';
 import {elementAt} from './tree/paths.js';
 import {snapshots, takeSnapshot} from './tree/snapshots.js';
 import './work/apis.js';
+import './work/broadcasts.js';
 import './work/channels.js';
+import './work/service_workers.js';
 
 const api = {
   prepare,

@@ -11,5 +11,6 @@ export const journey = {
   refused: null,
   /** @type {import('../messages.js').DownloadNews | null} */
   download: null,
+  stays: false,  // it may not leave just now
   retired: false,
 };

@@ -12,6 +12,8 @@ import {HORIZON_MS} from '../settings.js';
 
 export const move = {
   active: true,
+  isEvent: false,  // neither a load nor the passing of real time
+  firstTimerId: 0,  // timers with a lower one were set before the move
   began: 0,
   horizon: HORIZON_MS,
   activeAt: 0,  // when the page last did something that is not endless

@@ -33,7 +33,7 @@ export function begin(patience, gaveUp) {
 }
 
 // Gives a promise of its own, so that a rejection that the page ignores still counts as unhandled.
-export function hold(promise, patience) {
-  const end = begin(patience);
+export function hold(promise, patience, gaveUp) {
+  const end = begin(patience, gaveUp);
   return real.then.call(promise, value => { end(); return value; }, error => { end(); throw error; });
 }

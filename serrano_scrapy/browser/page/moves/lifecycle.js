@@ -5,8 +5,9 @@ import {FRAME_MS} from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
 import {clock, startEventAt} from '../time/clock.js';
 import {reseed} from '../time/random.js';
-import {timers} from '../time/timers.js';
-import {forgetDrift, keepDrift, resolveVolatile} from '../tree/volatile.js';
+import {delayRotations} from '../time/rotations.js';
+import {forgetVacancies, markEndlessChains, timers, timing} from '../time/timers.js';
+import {forgetDrift, keepDrift, updateVolatile} from '../tree/volatile.js';
 import {requests} from '../work/requests.js';
 
 /**
@@ -17,16 +18,20 @@ export function beginMove({seed, present}) {
   const lead = startEventAt(present);
   reseed(seed);
   resumeMove(HORIZON_MS);
+  move.isEvent = true;
+  forgetVacancies();
+  delayRotations();
   return lead;
 }
 
 function resumeMove(horizon) {
   Object.assign(move, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0, zero: null});
   Object.assign(move, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, hadInput: false, press: null});
+  Object.assign(move, {isEvent: false, firstTimerId: timing.lastId + 1});
   move.ticked.clear();
   clock.frameMs = FRAME_MS;
   requests.asked.clear();
-  requests.heartbeats.clear();
+  requests.heartbeats = [];
   forgetDrift();
 }
 
@@ -44,10 +49,8 @@ export function letTimePass(ms) {
 export function endMove() {
   clock.elapsed = Math.max(clock.elapsed, move.horizon < HORIZON_MS ? move.began + move.horizon : 0);
   if (move.horizon === HORIZON_MS) {
-    for (const timer of timers.values()) {
-      if (timer.due < Infinity && timer.chain.ticks >= (timer.kind === 'interval' ? 1 : 2)) timer.chain.endless = true;
-    }
+    markEndlessChains();
     keepDrift();
-    resolveVolatile();
   }
+  updateVolatile();
 }

@@ -6,12 +6,12 @@ import {listen, nextTask, real} from '../core/real.js';
 import {atDocumentStart} from '../core/start.js';
 import {stir, wake, woken, work} from '../core/work.js';
 import {
-  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS, SHORT_TIMER_MS,
-  SHORT_TIMER_SLACK,
+  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS, MIN_ENDLESS_MESSAGES,
+  SHORT_TIMER_MS, SHORT_TIMER_SLACK,
 } from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
 import {clock} from '../time/clock.js';
-import {runTimer, sourceOf, timers, timing} from '../time/timers.js';
+import {isSameTimer, isSlow, runTimer, timers, timing} from '../time/timers.js';
 import {changes, tickTargets} from '../tree/mutations.js';
 import {afterRecurringTick, beforeRecurringTick, drift, isVolatile, sampleDrift} from '../tree/volatile.js';
 import {needsFrame, nextFrame} from '../work/drawing.js';
@@ -33,7 +33,7 @@ function nextTimer() {
   const limit = move.began + move.horizon;
   let first = null, needed = move.horizon < HORIZON_MS;
   for (const timer of timers.values()) {
-    if (requests.heartbeats.size && requests.heartbeats.has(sourceOf(timer) + timer.delay)) timer.parked = true;
+    if (requests.heartbeats.length) timer.parked ||= requests.heartbeats.some(beat => isSameTimer(beat, timer));
     if (timer.parked || timer.due > limit + 1) continue;
     if (!first || timer.due < first.due) first = timer;
     needed ||= !timer.chain.endless || !move.ticked.has(timer.chain) || timer.due <= move.activeAt + GRACE_MS;
@@ -43,9 +43,11 @@ function nextTimer() {
 
 async function tick(timer) {
   const {chain} = timer, before = changes.version;
-  const recurring = chain.ticks > 0 || timer.kind === 'interval';
+  // A very slow timer gets no second tick in which to show that it recurs.
+  const recurring = chain.ticks > 0 || timer.kind === 'interval' || timer.delay > HORIZON_MS * LATE_SHARE;
   const late = recurring && timer.due - move.began >= move.horizon * LATE_SHARE && move.horizon === HORIZON_MS;
   if (late) beforeRecurringTick(); else if (drift.baseline) { sampleDrift(); drift.baseline = null; }
+  if (isSlow(timer)) sampleDrift();  // what a carousel changes is told apart from the rest
   move.ticked.add(chain);
   tickTargets.clear();
   const began = real.now();
@@ -54,10 +56,13 @@ async function tick(timer) {
   await nextTask();
   timing.running = null;
   if (late && changes.version !== before) afterRecurringTick(chain);
+  if (isSlow(timer)) sampleDrift();
   if (!chain.endless || ![...tickTargets].every(isVolatile)) move.activeAt = clock.elapsed;
   // A heavy animation would use up the page's time at sixty frames a second.
   if (move.frameCost > COARSE_AFTER_MS) clock.frameMs = COARSE_FRAME_MS;
 }
+
+const isRoutine = timer => timer.chain.ticks > 1 && !isSlow(timer);
 
 function mayRun(timer, now) {
   const slack = timer.delay <= SHORT_TIMER_MS ? now * SHORT_TIMER_SLACK : 0;
@@ -70,20 +75,20 @@ function mayRun(timer, now) {
  */
 export async function runUntilSteady(sharedTime = () => null) {
   const versionAtStart = changes.version;
-  let next = null, busy = false, checked = false, frames = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
+  let next = null, busy = false, checked = false, frames = 0, messages = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
   while (!journey.leaving && !journey.retired) {
     work.stirred = false;
     await nextTask();
     const timer = nextTimer();
     if (journey.leaving) break;
-    if (work.stirred && real.now() < messagesUntil) {
+    if (work.stirred && (messages++ < MIN_ENDLESS_MESSAGES || real.now() < messagesUntil)) {
       checked = false;
     } else if (timer?.due <= clock.elapsed) {
-      checked &&= timer.chain.ticks > 1;
+      checked &&= isRoutine(timer);
       await tick(timer);
     } else if (work.open || !hasLoaded()) {
       if (!answerRecorded()) await woken();
-      [checked, frames, messagesUntil] = [false, 0, real.now() + MAX_MESSAGES_MS];
+      [checked, frames, messages, messagesUntil] = [false, 0, 0, real.now() + MAX_MESSAGES_MS];
       move.activeAt = clock.elapsed;
     } else if (!checked) {
       // Loads and layout are checked after new work and at the end, not at each tick of a recurring timer.
@@ -96,7 +101,7 @@ export async function runUntilSteady(sharedTime = () => null) {
       move.checkedAt = timing.runs;
       continue;
     } else if (timer && mayRun(timer, sharedTime())) {
-      checked = timer.chain.ticks > 1;
+      checked = isRoutine(timer);
       await tick(timer);
     } else if (move.checkedAt !== timing.runs) {
       checked = false;

@@ -37,7 +37,7 @@ function onNavigate(event) {
     hold(keepDownload(url, event.downloadRequest));
   } else if (sameDocument) {
     stir();
-  } else if (journey.retired || (!move.active && window === top) || isNativeRefresh(url)) {
+  } else if (journey.retired || journey.stays || (!move.active && window === top) || isNativeRefresh(url)) {
     event.preventDefault();
   } else if (!isWeb(url) && window === top) {
     event.preventDefault();

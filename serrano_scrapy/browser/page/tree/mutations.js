@@ -4,6 +4,7 @@ import {real} from '../core/real.js';
 import {atDocumentStart} from '../core/start.js';
 import {work} from '../core/work.js';
 import {wrap} from '../core/wrap.js';
+import {attributeChanges} from '../time/rotations.js';
 import {timing} from '../time/timers.js';
 
 export const changes = {
@@ -21,6 +22,7 @@ function watchMutations(root) {
     changes.unchecked = true;
     changes.version++;
     work.frameWanted ||= records.some(closesDialog);
+    attributeChanges(records);
     if (timing.running?.chain.endless) records.forEach(record => tickTargets.add(record.target));
   });
   mutations.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});

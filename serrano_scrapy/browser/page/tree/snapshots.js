@@ -14,5 +14,5 @@ export function takeSnapshot({serial, layout}) {
   const {dump, elements} = dumpDocument(layout);
   snapshots.set(serial, elements);
   if (snapshots.size > KEPT_SNAPSHOTS) snapshots.delete(snapshots.keys().next().value);
-  return {dump, volatile: volatilePositions(elements), rotating: []};
+  return {dump, ...volatilePositions(elements)};
 }

@@ -3,9 +3,14 @@
 import {childrenOf} from '../../../dom/dump.js';
 import {DRIFT_GAP_MS, MAX_DRIFT_SAMPLES} from '../limits.js';
 import {clock} from '../time/clock.js';
+import {rotations} from '../time/rotations.js';
 import {elementAt} from './paths.js';
 
-const volatilePaths = new Map();  // path -> whether the element's whole subtree is volatile
+// With each element: whether its whole subtree changes, and the carousel that alone changes it, if one does.
+/** @type {Map<Element, {whole: boolean, rotation: import('../time/timers.js').Chain | null}>} */
+const findings = new Map();
+/** @type {Map<Element, boolean>} Those that are volatile now, and whether as a whole. */
+export const volatileElements = new Map();
 export const drift = {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []};
 
 // Positions stand for elements, since a page that renders again makes new ones.
@@ -52,28 +57,38 @@ export function sampleDrift() {
 export function keepDrift() {
   sampleDrift();
   for (const {chains, changes} of drift.found) {
-    if (![...chains].every(chain => chain.endless)) continue;
-    for (const [path, whole] of changes) volatilePaths.set(path.join(), whole || volatilePaths.get(path.join()));
+    const [first, ...others] = chains;
+    if (!changes.length || ![first, ...others].every(chain => chain.endless)) continue;
+    const rotation = first.targets && !others.length ? first : null;
+    if (rotation) rotations.add(rotation);
+    for (const [path, whole] of changes) noteFinding(elementAt(path), whole, rotation);
   }
   forgetDrift();
 }
 
-export const volatileElements = new Map();  // element -> whole; it stays volatile when the page around it shifts
+// An element stays volatile when the page around it shifts.
+function noteFinding(element, whole, rotation) {
+  const known = findings.get(element) ?? {whole, rotation};
+  if (element) findings.set(element, {whole: whole || known.whole, rotation: known.rotation === rotation ? rotation : null});
+}
 
-export function resolveVolatile() {
-  for (const [path, whole] of volatilePaths) {
-    const element = elementAt(path ? path.split(',') : []);
-    if (element) volatileElements.set(element, whole || volatileElements.get(element));
+export function updateVolatile() {
+  volatileElements.clear();
+  for (const [element, {whole, rotation}] of findings) {
+    if (!element.isConnected) findings.delete(element);
+    else if (!rotation?.steered) volatileElements.set(element, whole);
   }
-  volatilePaths.clear();
-  for (const element of volatileElements.keys()) if (!element.isConnected) volatileElements.delete(element);
 }
 
 // As Page.digest takes them.
 export function volatilePositions(elements) {
-  if (!volatileElements.size) return [];
-  return elements.flatMap((element, n) =>
-    volatileElements.has(element) ? [volatileElements.get(element) ? -n - 1 : n] : []);
+  const volatile = [], rotating = [];
+  for (const [n, element] of findings.size ? elements.entries() : []) {
+    const finding = findings.get(element), position = finding?.whole ? -n - 1 : n;
+    if (volatileElements.has(element)) volatile.push(position);
+    if (finding?.rotation) rotating.push(position);
+  }
+  return {volatile, rotating};
 }
 
 export function isVolatile(node) {

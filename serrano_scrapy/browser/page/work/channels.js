@@ -25,6 +25,10 @@ wrapConstructor('Worker', worker => {
   work.workers = true;
   expectAnswers(worker, WORKER_PATIENCE_MS, 'postMessage');
 });
+wrapConstructor('SharedWorker', worker => {
+  work.workers = true;
+  expectAnswers(worker.port, WORKER_PATIENCE_MS, 'postMessage');
+});
 for (const [name, sender] of [['WebSocket', 'send'], ['EventSource']]) {
   wrapConstructor(name, target => {
     work.streams = true;

@@ -6,7 +6,7 @@ import {hold, work} from '../core/work.js';
 import {wrap} from '../core/wrap.js';
 import {DRAW_PATIENCE_MS, TRANSITION_PATIENCE_MS} from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
-import {changes} from '../tree/mutations.js';
+import {changes, shadowRoots} from '../tree/mutations.js';
 
 export const layout = {isWatched: false, hasScrolled: false};
 let wasDrawn = false;
@@ -36,14 +36,17 @@ wrap(Document.prototype, 'startViewTransition', (start, self, args) => {
   return transition;
 });
 
-wrap(Element.prototype, 'animate', (animate, self, args) => {
-  changes.unchecked = true;
-  return animate.apply(self, args);
-});
+for (const [owner, name] of [[Element.prototype, 'animate'], [Animation.prototype, 'play'], [Animation.prototype, 'reverse']]) {
+  wrap(owner, name, (start, self, args) => {
+    changes.unchecked = true;
+    return start.apply(self, args);
+  });
+}
 
 // CSS transitions and animations run in real time, so they are ended at once. An endless one would only cost frames.
 function finishAnimations() {
-  for (const animation of document.getAnimations()) {
+  const roots = [document, ...shadowRoots.values().filter(root => root.isConnected)];
+  for (const animation of roots.flatMap(root => root.getAnimations())) {
     if (animation.playState !== 'running') continue;
     const end = Number(animation.effect?.getComputedTiming().endTime);
     if (end === Infinity) animation.pause();

@@ -6,16 +6,19 @@ import {tell} from '../core/tell.js';
 import {begin, hold, work} from '../core/work.js';
 import {wrap, wrapAccessor} from '../core/wrap.js';
 import {
-  CACHE_BUSTER_MS, ERROR_REPLY_MS, FETCHED_STREAM_MS, LONG_POLL_MS, MAX_SAME_REQUEST, PIPE_MS, READ_PATIENCE_MS,
+  CACHE_BUSTER_MS, ERROR_REPLY_MS, FETCHED_STREAM_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS,
+  PIPE_MS,
 } from '../limits.js';
 import {SAME_ANSWER} from '../settings.js';
 import {clock} from '../time/clock.js';
-import {addTimer, sourceOf, timers, timing} from '../time/timers.js';
+import {addTimer, isSameTimer, timers, timing} from '../time/timers.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
+import {expectEnd} from './streams.js';
 
 export const requests = {
   asked: new Map(),  // in this move
-  heartbeats: new Set(),
+  /** @type {import('../time/timers.js').Timer[]} */
+  heartbeats: [],
   /** @type {(() => void)[]} */
   heldPolls: [],
 };
@@ -26,11 +29,18 @@ const isCacheBuster = number => number < 1 || [1, 1000].some(unit => Math.abs(nu
 function noteRequest(url, body) {
   const text = `${url} ${typeof body === 'string' || body instanceof URLSearchParams ? body : ''}`;
   const key = text.replace(/\b0\.\d{8,}|\b\d{10}(\d{3})?\b/g, digits => isCacheBuster(Number(digits)) ? '' : digits);
-  if (!requests.asked.has(key)) requests.asked.set(key, {answers: 0, slow: false, timers: new Set()});
+  const timer = timing.running;
+  if (!requests.asked.has(key)) {
+    const byEvent = move.isEvent && (!timer || timer.id >= move.firstTimerId);
+    requests.asked.set(key, {answers: 0, slow: false, byEvent, timers: []});
+  }
   const asked = requests.asked.get(key);
-  asked.timer = timing.running && sourceOf(timing.running) + timing.running.delay;
-  if (asked.timers.has(asked.timer)) requests.heartbeats.add(asked.timer);
-  if (asked.timer) asked.timers.add(asked.timer);
+  asked.timer = timer;
+  if (!(timer?.delay >= MIN_POLL_MS)) return asked;
+  // An answer that sets a timer to ask again has said "not yet", and the event's result is still to come.
+  const isRetry = asked.byEvent && timer.kind === 'timeout' && asked.answers > 0 && asked.answers < MAX_RETRIES;
+  if (!isRetry && asked.timers.some(earlier => isSameTimer(earlier, timer))) requests.heartbeats.push(timer);
+  asked.timers.push(timer);
   return asked;
 }
 
@@ -39,11 +49,13 @@ function beginRequest(asked) {
   const began = real.now(), end = asked.slow ? () => {} : begin();
   return pragma => {
     // The crawler says so when a URL that only counts up gets the same answer again and again.
-    if (pragma === SAME_ANSWER && asked.timer) requests.heartbeats.add(asked.timer);
+    if (pragma === SAME_ANSWER && asked.timer) {
+      if (asked.timer.site) requests.heartbeats.push(asked.timer); else timing.notesAllSites = true;
+    }
     asked.answers++;
     asked.slow = real.now() - began > LONG_POLL_MS;
     // Asked again at once, from the answer's own callbacks: any later request is an ordinary one.
-    if (asked.slow) addTimer('timeout', () => asked.slow = false, 0, []);
+    if (asked.slow) addTimer('timeout', () => asked.slow = false, 0);
     end();
   };
 }
@@ -62,6 +74,8 @@ function noteStatus(status, url) {
 }
 
 const streamBodies = new WeakSet();
+const wholeResponses = new WeakSet();
+const realBody = Object.getOwnPropertyDescriptor(Response.prototype, 'body').get;
 wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) => {
   const asked = noteRequest(args[0]?.url ?? args[0], args[1]?.body);
   whenAllowed(asked, () => {
@@ -71,6 +85,8 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
         streamBodies.add(response);
         work.streams = true;
         begin(FETCHED_STREAM_MS);
+      } else {
+        wholeResponses.add(response);
       }
       move.lostRequest ||= response.type.startsWith('opaque');
       noteStatus(response.status, response.url);
@@ -90,14 +106,15 @@ for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes'])
     return hold(self.ok ? read.call(self) : read.call(self).finally(() => noteStatus(self.status, self.url)));
   });
 }
-wrap(ReadableStreamDefaultReader.prototype, 'read', (read, self) =>
-  work.streams ? read.call(self) : hold(read.call(self), READ_PATIENCE_MS));
-wrapAccessor(Response.prototype, 'body', 'get', () => begin(PIPE_MS));
+wrapAccessor(Response.prototype, 'body', 'get', response => {
+  begin(PIPE_MS);
+  if (wholeResponses.has(response)) expectEnd(realBody.call(response));
+});
 
 // A request may wait long for its turn in Scrapy. The page's own time-outs follow its clock, which stands meanwhile.
 AbortSignal.timeout = delay => {
   const controller = new AbortController();
-  addTimer('timeout', () => controller.abort(new DOMException('signal timed out', 'TimeoutError')), delay, []);
+  addTimer('timeout', () => controller.abort(new DOMException('signal timed out', 'TimeoutError')), delay);
   return controller.signal;
 };
 Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {value: 0, writable: true, configurable: true});
