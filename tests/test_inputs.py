@@ -1,8 +1,4 @@
-"""The small parsers: URL lists, sealed secrets and file names."""
-
-import html
-import json
-from urllib.parse import quote, quote_plus
+"""The small parsers: URL lists and file names."""
 
 import pytest
 from hypothesis import given, settings
@@ -11,10 +7,8 @@ from hypothesis import strategies as st
 from serrano_scrapy.crawl.files import safe_name
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project.urls import read_urls
-from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.web.documents import Download
 
-SPELLINGS = str, quote, quote_plus, html.escape, json.dumps, lambda text: quote(quote(text, ""), "")
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
@@ -27,16 +21,6 @@ def test_any_url_list_gives_urls_or_names_a_line(pieces):
         assert error.line >= 1
     else:
         assert all(url.startswith(("http://", "https://")) and " " not in url for _, url in urls)
-
-
-@seeded
-@given(st.text(max_size=6).map(lambda text: f"Qx7{text}"), st.sampled_from(SPELLINGS), st.binary(max_size=20))
-def test_a_sealed_secret_is_gone_and_comes_back(secret, spell, around):
-    secrets = Secrets({"pw": secret})
-    secrets.typed_as_password(secret)
-    data = around + spell(secret).encode() + b"\n"
-    assert b"Qx7" not in secrets.seal(data)
-    assert Secrets({"pw": secret}).unseal(secrets.seal(data)) == data
 
 
 @seeded

@@ -45,7 +45,7 @@ class BranchRun:
     def __init__(self, crawl: Crawl, entry: Entry, branch: Branch) -> None:
         self.entry, self.branch, self.harvest = entry, branch, Harvest()
         self.receipts = ItemReceipts(self.harvest, crawl.plan.place(branch))
-        store = Store(crawl.job.blobs, crawl.browsing.secrets)
+        store = Store(crawl.job.blobs, crawl.job.vault)
         self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage)
         self.replica.sent.earlier_posts += branch.posts
         self.replica.sent.presents |= branch.presents

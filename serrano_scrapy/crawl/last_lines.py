@@ -19,7 +19,7 @@ class LastLines:
 
     async def add_job(self, job: Job, plan: Plan, reason: str) -> None:
         failures = await job.failures()
-        self._lines += [(logging.WARNING, remark) for remark in plan.remarks(await job.ledger.marks())]
+        self._lines += [(logging.WARNING, remark) for remark in plan.remarks(await job.marks())]
         if left := await job.ledger.unfinished():
             # A limit that the user set is no failure. An interruption is: the feed is not whole.
             level = logging.ERROR if reason == "shutdown" else logging.WARNING

@@ -80,7 +80,7 @@ class JobRunner:
     async def run(self, arguments: Mapping[str, Any], load: Callable[[Self], Awaitable[Plan]]) -> None:
         self.arguments, secrets = arguments, secrets_of(self.crawler)
         for name, value in arguments.items():
-            secrets.add(f"argument {name}", str(value))
+            secrets.add_argument(name, str(value))
         hide_in_logs(secrets)
         try:
             trace_folder(self.crawler.settings)
@@ -98,7 +98,7 @@ class JobRunner:
         crawler, plan, ledger = self.crawler, self.plan, self.ledger
         job, visitor = Job(ledger, self.browsing.secrets), first_visitor(crawler.settings, self.arguments)
         identity = plan.identity | {f"argument {name}": str(value) for name, value in self.arguments.items()}
-        await ledger.open(identity, job.seeds(plan.seeds()))
+        await job.open(identity, plan.seeds())
         self._job = job
         feeds = prepare_feeds(crawler, ledger, plan.columns)
         if feeds and ledger.durable and not ledger.shared:

@@ -4,9 +4,9 @@ import sqlite3
 from pathlib import Path
 
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.jobs.identity import FORMAT, READABLE_FORMATS
 
 FILE_NAME = "ledger.sqlite3"
-FORMAT = 1
 REMEDY = "start afresh with another JOBDIR"
 
 # Small tables say where an entry is and how often a blob is needed, so that a large row is written only once.
@@ -51,8 +51,8 @@ def stored_identity(db: sqlite3.Connection, job: str) -> str | None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version == 0 and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
         return None
-    if version != FORMAT:
-        raise SetupError(f"{job} has format {version}, and this version reads format {FORMAT}; {REMEDY}")
+    if version not in READABLE_FORMATS:
+        raise SetupError(f"{job} has format {version}, and this release reads up to format {FORMAT}; {REMEDY}")
     row = db.execute("SELECT identity FROM job").fetchone()
     if row is None or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise SetupError(f"{job} is damaged; {REMEDY}")
@@ -60,10 +60,14 @@ def stored_identity(db: sqlite3.Connection, job: str) -> str | None:
 
 
 def create(db: sqlite3.Connection, identity: str) -> None:
-    for table in _TABLES:
-        db.execute(f"CREATE TABLE {table}")
-    db.execute(f"PRAGMA user_version = {FORMAT}")
+    upgrade(db)
     db.execute("INSERT INTO job VALUES (?)", (identity,))
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    for table in _TABLES:
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def explain(error: sqlite3.Error, job: str) -> SetupError:

@@ -6,6 +6,12 @@ import os
 from collections.abc import Mapping
 
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.jobs.format1 import Format1Vault
+from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.state.vault import Vault
+
+FORMAT = 2  # of a stored job
+READABLE_FORMATS = (1, 2)
 
 OF_ONE_RUN = ("argument _job", "argument _version")  # Scrapyd's, which it may choose anew for each run
 
@@ -19,7 +25,14 @@ def _digest(salt: str, label: str, value: str) -> str:
 def fingerprint(identity: Mapping[str, str]) -> str:
     salt = os.urandom(16).hex()
     hashes = {label: _digest(salt, label, value) for label, value in identity.items()}
-    return json.dumps({"salt": salt, "hashes": hashes})
+    return json.dumps({"salt": salt, "hashes": hashes, "began": FORMAT})
+
+
+def vault_for(stored: str, identity: Mapping[str, str], secrets: Secrets) -> Vault:
+    """The key comes from the whole identity. Every secret is part of that, even before it is known to be one."""
+    parsed, parts = json.loads(stored), map(json.dumps, identity.items())
+    salt = bytes.fromhex(parsed["salt"])
+    return Vault(parts, salt) if "began" in parsed else Format1Vault(parts, salt, secrets)
 
 
 def check_identity(stored: str, identity: Mapping[str, str], job: str, remedy: str) -> None:

@@ -1,21 +1,24 @@
-"""Branches to and from the ledger's entries. Secrets are sealed on the way in, and unsealed on the way out."""
+"""Branches to and from the ledger's entries. What outlives the process is encrypted on the way in."""
 
 import json
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from serrano_scrapy.errors import PageError
+from serrano_scrapy.jobs.identity import vault_for
 from serrano_scrapy.jobs.ledger import Entry, Ledger, Outcome
 from serrano_scrapy.state.branch import Branch, Fork, Harvest
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Blob, BlobCache, Exchange
+from serrano_scrapy.state.vault import OpenVault
 from serrano_scrapy.web.http import digest
 
 RECOUNT_SECONDS = 0.5
@@ -43,28 +46,41 @@ class Job:
         self.backlog = 0  # roughly, the branches that have not ended
         self._counted = 0.0
         self._secrets = secrets
+        self._identity: Mapping[str, str] = {}
         self._marks: set[str] = set()
 
-    def seeds(self, branches: Iterable[Branch]) -> Iterable[Entry]:
-        return (Entry(f"seed {n}", self._seal(branch.dump())) for n, branch in enumerate(branches))
+    async def open(self, identity: Mapping[str, str], seeds: Iterable[Branch]) -> None:
+        self._identity = identity
+        await self.ledger.open(identity, (Entry(f"seed {n}", self._dump(branch)) for n, branch in enumerate(seeds)))
+
+    @cached_property
+    def vault(self) -> OpenVault:
+        return vault_for(self.ledger.fingerprint, self._identity, self._secrets) if self.ledger.durable else OpenVault()
 
     def branch(self, entry: Entry) -> Branch:
-        branch = Branch.load(self._secrets.unseal(entry.state))
+        branch = Branch.load(self.vault.unlock(entry.state))
         self._secrets.recall(branch.secrets)
         return branch
 
     async def claim(self, key: str, entry: Entry) -> bool:
-        return await self.ledger.claim(digest(key.encode()), entry.id)
+        return await self.ledger.claim(self.vault.claim_name(key), entry.id)
 
     async def items(self) -> AsyncIterator[dict[str, Any]]:
         async for item in self.ledger.items():
-            yield json.loads(self._secrets.unseal(item))
+            yield json.loads(self.vault.unlock(item))
 
     async def failures(self) -> list[str]:
-        return [line for failure in await self.ledger.failures() for line in json.loads(self._secrets.unseal(failure))]
+        return [line for failure in await self.ledger.failures() for line in json.loads(self.vault.unlock(failure))]
 
-    def _failure(self, lines: list[str]) -> bytes:
-        return self._seal(json.dumps(lines).encode())
+    async def marks(self) -> set[str]:
+        return set(map(self._read_mark, await self.ledger.marks()))
+
+    def _read_mark(self, stored: str) -> str:
+        is_of_format_1 = " " in stored
+        return stored if is_of_format_1 else json.loads(self.vault.unlock(bytes.fromhex(stored)))
+
+    def _locked_json(self, value: object) -> bytes:
+        return self.vault.lock(json.dumps(value).encode())
 
     async def recount(self) -> int:
         self._counted = time.monotonic()
@@ -73,7 +89,8 @@ class Job:
 
     async def commit(self, entry: Entry, branch: Branch, ending: Ending) -> tuple[Entry, Branch] | None:
         """Ends the branch, with its items and children, in one transaction. Gives the child that is to have its tab."""
-        given = set(branch.done)
+        # Format 1 has the children's ids in `done` as plain hashes.
+        given = {*branch.done, *(self.vault.name(key.encode()) for key in branch.done)}
         children = [each for each in self._children(entry, ending.harvest.forks) if each[0].id not in given]
         outcome = self._outcome(entry, branch, ending, [child for child, _ in children])
         heirs = [each for each in children if each[1].position.trail == ending.live_trail and not each[1].visits]
@@ -82,7 +99,8 @@ class Job:
         try:
             receipt = await self.ledger.finish(entry, outcome)
         except PageError as error:  # Redis came back without what the branch stood on
-            await self.ledger.finish(entry, Outcome(failure=self._failure([f"a stored branch: {error}"]), retry=entry))
+            failure = self._locked_json([f"a stored branch: {error}"])
+            await self.ledger.finish(entry, Outcome(failure=failure, retry=entry))
             return None
         if time.monotonic() - self._counted > RECOUNT_SECONDS:
             await self.recount()
@@ -91,17 +109,17 @@ class Job:
     def _outcome(self, entry: Entry, branch: Branch, ending: Ending, children: list[Entry]) -> Outcome:
         failures, marks = ending.harvest.failures, ending.harvest.marks - self._marks
         self._marks |= marks
-        outcome = Outcome(children=children, marks=marks)
+        outcome = Outcome(children=children, marks=[self._locked_json(mark).hex() for mark in marks])
         if self.ledger.durable:
             plain = (item if type(item) is dict else ItemAdapter(item).asdict() for item in ending.items)
-            outcome.items = [self._seal(_encode(item).encode()) for item in plain]
+            outcome.items = [self.vault.lock(_encode(item).encode()) for item in plain]
         if failures:
             done = {*branch.done, *ending.item_keys, *(child.id for child in children)}
             retry = replace(branch, done=sorted(done), posts=ending.posts, presents=ending.presents)
-            outcome.failure = self._failure(list(map(str, failures)))
+            outcome.failure = self._locked_json(list(map(str, failures)))
             outcome.retry = replace(entry, state=self._dump(retry), needs=retry.needs)
         if failures or any(child.needs for child in children):
-            outcome.blobs = {key: Blob(self._seal(blob.data), blob.needs) for key, blob in ending.blobs.items()}
+            outcome.blobs = {key: Blob(self.vault.lock(blob.data), blob.needs) for key, blob in ending.blobs.items()}
         return outcome
 
     def _children(self, parent: Entry, forks: list[Fork]) -> Iterable[tuple[Entry, Branch]]:
@@ -115,11 +133,11 @@ class Job:
             # Whichever branch gets to a page that is read once, the HTTP cache knows it by its URL.
             child.lineage = digest((fork.once or own).encode())
             entry = Entry(
-                digest(f"{parent.id} {own}".encode()),
+                self.vault.name(digest(f"{parent.id} {own}".encode()).encode()),
                 self._dump(child),
                 child.needs,
                 # A serial turn whose only branch is dropped would let the next one start early.
-                digest(fork.once.encode()) if fork.once and not turn.groups else None,
+                self.vault.claim_name(fork.once) if fork.once and not turn.groups else None,
                 (*parent.groups, *(f"{parent.id}/{group}" for group in turn.groups)),
                 turn.after and f"{parent.id}/{turn.after}",
             )
@@ -127,11 +145,8 @@ class Job:
 
     def _dump(self, branch: Branch) -> bytes:
         branch.secrets = self._secrets.names()
-        return self._seal(branch.dump())
-
-    def _seal(self, data: bytes) -> bytes:
-        return self._secrets.seal(data, arguments=True) if self.ledger.durable else data
+        return self.vault.lock(branch.dump())
 
     async def _blob(self, key: str) -> Blob:
         blob = await self.ledger.blob(key)
-        return Blob(self._secrets.unseal(blob.data), blob.needs) if self.ledger.durable else blob
+        return Blob(self.vault.unlock(blob.data), blob.needs)

@@ -42,6 +42,7 @@ class Ledger(Protocol):
     durable: bool  # it keeps items, and outlives the process
     shared: bool  # other workers add and take entries
     uid: str  # once a shared job is open: tells it from any other, even of the same name
+    fingerprint: str  # of a durable job's identity; `open` sets it before it reads a seed
 
     async def open(self, identity: Mapping[str, str], seeds: Iterable[Entry]) -> None:
         """Starts the job from `seeds`, or joins or resumes it and puts its failed branches back.

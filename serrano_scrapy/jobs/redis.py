@@ -11,11 +11,10 @@ from uuid import uuid4
 
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.jobs.connection import Connection
-from serrano_scrapy.jobs.identity import check_identity, fingerprint
+from serrano_scrapy.jobs.identity import FORMAT, READABLE_FORMATS, check_identity, fingerprint
 from serrano_scrapy.jobs.ledger import Blob, Entry, Outcome, Receipt
 from serrano_scrapy.jobs.records import MissingBlob, escape, pack, unescape, unpack
 
-FORMAT = 1
 PATIENCE = 120.0  # seconds for which a job waits for a server that went away
 _FIRST_PATIENCE = 3.0  # a wrong URL should be refused soon
 _BATCH = 1000
@@ -42,7 +41,7 @@ class RedisLedger:
         self._lease, self._patience = lease, patience
         self._pulse = min(lease / 4, 1)
         self._worker = uuid4().hex
-        self.uid = ""
+        self.uid = self.fingerprint = ""
         self._run = 0
         self._won = False
         self._serials = count()
@@ -57,11 +56,14 @@ class RedisLedger:
                 "create", patience=min(self._patience, _FIRST_PATIENCE), format=FORMAT, identity=fingerprint(identity)
             )
             version = (version or b"unknown").decode(errors="replace")
-            if version != str(FORMAT):
-                raise SetupError(f"{self._job} has format {version}, and this version reads format {FORMAT}; {_REMEDY}")
-            self.uid = uid.decode()
+            if version not in map(str, READABLE_FORMATS):
+                cause = f"has format {version}, and this release reads up to format {FORMAT}"
+                raise SetupError(f"{self._job} {cause}; {_REMEDY}")
+            self.uid, self.fingerprint = uid.decode(), stored.decode()
             if self.uid != self._worker:
-                check_identity(stored.decode(), identity, self._job, _REMEDY)
+                check_identity(self.fingerprint, identity, self._job, _REMEDY)
+            if version != str(FORMAT):
+                await self._call("upgrade", format=FORMAT)
             if not seeded:
                 await self._seed(iter(seeds))
             self._run, since = await self._call("join", since=None)

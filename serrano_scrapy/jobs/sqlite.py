@@ -22,7 +22,7 @@ class SqliteLedger:
     """No method awaits inside a transaction, so each is atomic for the event loop too."""
 
     shared = False
-    uid = ""
+    uid = fingerprint = ""
     _db: sqlite3.Connection
     _turns: Turns
 
@@ -45,10 +45,13 @@ class SqliteLedger:
             with self._transaction("BEGIN EXCLUSIVE"):
                 stored = database.stored_identity(self._db, self._job)
                 if stored is None:
-                    database.create(self._db, fingerprint(identity) if self.durable else "")
+                    self.fingerprint = fingerprint(identity) if self.durable else ""
+                    database.create(self._db, self.fingerprint)
                     self._seed(iter(seeds))
                 else:
                     check_identity(stored, identity, self._job, database.REMEDY)
+                    self.fingerprint = stored
+                    database.upgrade(self._db)
                     self._resume()
                 self._unfinished, top = self._db.execute("SELECT count(*), max(rank) FROM entries").fetchone()
                 self._top = max(top or 0, 0)

@@ -8,12 +8,10 @@ from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose, new_stamp
 
 WIRE = "serrano_wire"
@@ -79,10 +77,6 @@ class WireMiddleware:
             request.meta["dont_retry"] = True
         if not wire.is_own or wire.purpose is Purpose.EXTRA:
             request.meta["give_up_log_level"] = "DEBUG"
-        # A page may repeat a secret, which the HTTP cache could not find while it is compressed.
-        if "Content-Encoding" in response.headers and secrets_of(self._crawler):
-            codec = self._crawler.get_downloader_middleware(HttpCompressionMiddleware)
-            return await codec.process_response(request, response) if codec else response
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Self, TypedDict
 
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.state.event import Event
-from serrano_scrapy.state.secrets import Secrets
-from serrano_scrapy.web.http import Cookies, Purpose, Reply, digest
+from serrano_scrapy.state.vault import OpenVault
+from serrano_scrapy.web.http import Cookies, Purpose, Reply
 
 CACHE_BYTES = 8 << 20
 
@@ -138,17 +138,17 @@ class BlobCache:
 class Store:
     """One branch's view of the blobs: those that it made, over those that the job holds."""
 
-    def __init__(self, cache: BlobCache | None = None, secrets: Secrets | None = None) -> None:
+    def __init__(self, cache: BlobCache | None = None, vault: OpenVault | None = None) -> None:
         self.made: dict[str, Blob] = {}
         self._cache = cache
-        self._secrets = Secrets() if secrets is None else secrets
+        self._vault = vault or OpenVault()
 
-    def hash(self, data: bytes) -> str:
-        """Of the sealed data, since a password could be guessed from a quick hash."""
-        return digest(self._secrets.seal(data))
+    def hash(self, request: bytes) -> str:
+        """The key of an exchange."""
+        return self._vault.request_name(request)
 
     def put(self, data: bytes, needs: tuple[str, ...] = ()) -> str:
-        key = self.hash(data)
+        key = self._vault.name(data)
         self.made.setdefault(key, Blob(data, needs))
         return key
 

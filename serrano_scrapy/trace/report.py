@@ -10,7 +10,7 @@ from serrano_scrapy.boded.script import Script, Service
 from serrano_scrapy.boded.steps import Step
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.state.branch import Tally
-from serrano_scrapy.state.secrets import is_in
+from serrano_scrapy.state.spellings import is_in
 from serrano_scrapy.trace.model import MAX_EVIDENCE, Evidence, Trace, TracedBranch
 from serrano_scrapy.upkeep.privacy import Privacy
 from serrano_scrapy.upkeep.words import counted

@@ -10,7 +10,7 @@ from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.state.event import Event
-from serrano_scrapy.upkeep.privacy import HIDDEN
+from serrano_scrapy.state.spellings import HIDDEN
 from serrano_scrapy.upkeep.words import brief
 
 ANY_FILE = "any"  # among a tape's files, if an event brought one

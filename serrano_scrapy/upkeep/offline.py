@@ -14,13 +14,14 @@ from serrano_scrapy.project.files import read_script, read_wrapper, shown
 from serrano_scrapy.serrano import Wrapper
 from serrano_scrapy.serrano.dates import FROZEN_TIME
 from serrano_scrapy.state.branch import Harvest, Task
+from serrano_scrapy.state.spellings import HIDDEN
 from serrano_scrapy.upkeep.files import is_script
 from serrano_scrapy.upkeep.fixture import Fixture, Tape, TapedEvent, TapedFork
 from serrano_scrapy.upkeep.forks import Forked, NotingRun
 from serrano_scrapy.upkeep.items import Bystander, plain
 from serrano_scrapy.upkeep.places import Places
 from serrano_scrapy.upkeep.playback import Playback
-from serrano_scrapy.upkeep.privacy import HIDDEN, Privacy
+from serrano_scrapy.upkeep.privacy import Privacy
 
 
 @dataclass

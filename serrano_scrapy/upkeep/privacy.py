@@ -4,7 +4,6 @@ The crawl knows the passwords that it typed. To those this adds what could open 
 """
 
 import re
-from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -15,34 +14,28 @@ from scrapy.settings import BaseSettings
 
 from serrano_scrapy.dom.names import storable
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.state.secrets import SECRET_NAME, URL_PASSWORD, Secrets
+from serrano_scrapy.state.spellings import HIDDEN, Mask, forms
 from serrano_scrapy.state.trail import Visitor
 from serrano_scrapy.web.http import is_web
 
-HIDDEN = "***"
 HIDDEN_SITE = "https://hidden.invalid/"  # for a URL that is a secret as a whole, so that links still resolve
 MAX_TOKENS = 500
-SECRET_NAME = re.compile(
-    r"pass(?:word|wd|phrase|code)|(?:^|[_-])(?:pass|pwd|pw|pin|otp)$|secret|token|api[_-]?key|[cx]srf|authorization|"
-    r"cookie|session[_-]?(?:id|key)",
-    re.IGNORECASE,
-)
 # Not a word or a date, which the page may show for reasons of its own.
 _TOKEN = re.compile(r"(?![a-z-]+$|[\d:.TZ-]{,24}$|https?:)[\w.~+/=%:|-]{10,}", re.ASCII)
 _PARAMETER = re.compile(r"[?&;#]([\w-]+)=([^&;#]*)")
 _IS_CREDENTIAL = re.compile(
     r"(?:access|auth|id)?[_-]?token|api[_-]?key|(?:j|php)?sess(?:ion)?[_-]?id|sid", re.IGNORECASE
 )
-_URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
 
 
 class Privacy:
     def __init__(self, secrets: Secrets, arguments: Mapping[str, Any], settings: BaseSettings) -> None:
-        self._crawl_secrets, self._all = secrets, Secrets()
+        self._crawl_secrets, self._all = secrets, Mask(())
         self._tokens: set[str] = set()
         self._given: set[str] = set()
         for name, value in arguments.items():
-            self._given.update([str(value)] if SECRET_NAME.search(name) else _URL_PASSWORD.findall(str(value)))
+            self._given.update([str(value)] if SECRET_NAME.search(name) else URL_PASSWORD.findall(str(value)))
         for name, value in settings.getdict("DEFAULT_REQUEST_HEADERS").items():
             if value and SECRET_NAME.search(name):
                 self._note(*re.split(r"[\s;]+\w+=|^\w+=|[\s;]+", str(value)))
@@ -51,13 +44,12 @@ class Privacy:
 
     @property
     def passwords(self) -> set[str]:
-        return ({self._crawl_secrets.values[name] for name in self._crawl_secrets.names()} | self._given) - {""}
+        return (self._given | self._crawl_secrets.known) - {""}
 
     @property
     def values(self) -> set[str]:
-        typed = self.passwords
-        packed = {b64encode(value.encode(errors="replace")).decode().rstrip("=") for value in typed if len(value) > 5}
-        return (typed | {unquote(value) for value in self._given} | packed | self._tokens) - {""}
+        derived = {form for password in self.passwords for form in forms(password)}
+        return (derived | {unquote(value) for value in self._given} | self._tokens) - {""}
 
     def note_visitor(self, visitor: Visitor) -> None:
         self._note(*(unquote(cookie["value"]).strip('"') for cookie in visitor.cookies))
@@ -67,7 +59,7 @@ class Privacy:
                     self._note(*value.split('"'))
 
     def note_url(self, url: str) -> None:
-        self._given.update(_URL_PASSWORD.findall(url))
+        self._given.update(URL_PASSWORD.findall(url))
         self._note(*(unquote(value) for name, value in _PARAMETER.findall(url) if _IS_CREDENTIAL.fullmatch(name)))
 
     def note_page(self, page: Page) -> None:
@@ -85,9 +77,8 @@ class Privacy:
 
     def learn(self) -> None:
         """Call it before hiding, for what has been noted or typed since."""
-        for value in self.values - self._known:
-            self._known.add(value)
-            self._all.add(str(len(self._known)), value, secret=True)
+        if (values := self.values) != self._known:
+            self._known, self._all = values, Mask(values)
 
     def text(self, text: str) -> str:
         return self._all.hide(text)

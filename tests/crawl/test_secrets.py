@@ -2,9 +2,11 @@
 
 import gzip
 import html
+from base64 import b64encode
 
 import pytest
 
+from serrano_scrapy.web.http import digest
 from tests.crawl.cases import OUT
 from tests.support.project import SAVE, click_each, saved
 from tests.support.server import Answer
@@ -33,14 +35,14 @@ def login_site(site, method):
     )
 
 
-def leaks(project, result):
+def leaks(project, result, mark="Qx7"):
     def content(path):
         data = path.read_bytes()
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
 
     files = [path for folder in ("job", ".scrapy") for path in (project.root / folder).rglob("*") if path.is_file()]
     assert len(files) > 5
-    return [path for path in files if b"Qx7" in content(path)] + ["the log"] * ("Qx7" in result.output)
+    return [path for path in files if mark.encode() in content(path)] + ["the log"] * (mark in result.output)
 
 
 @pytest.mark.parametrize(("source", "method"), [("argument", "post"), ("environment", "get"), ("script", "post")])
@@ -55,6 +57,38 @@ def test_a_password_is_written_nowhere(project, site, monkeypatch, source, metho
         result = project.run(served.url, steps, EVERYTHING_ON, arguments, In=click_each("a, b"), Leaf=SAVE)
         assert not leaks(project, result.expect(saved("ready", "ready"), 1))
     assert served.hits("/login") == 1
+
+
+def test_what_a_page_makes_of_a_password_is_not_stored(project, site):
+    derive = """const all = JSON.stringify([JSON.stringify(p.value), btoa(p.value), [...p.value].join('.')]);
+      localStorage.login = all;
+      fetch('/echo', {method: 'POST', body: all}).then(() => location = '/in?auth=' + btoa('me:' + p.value))"""
+    served = site(
+        {
+            "/": f'<input id=p type=password><b onclick="{derive}">go</b>',
+            "/echo": lambda asked: Answer(asked.body),
+            "/in": "<p id=out>~sealed.61.0.0123456789abcdef~</p><a href=/gone>x</a>",
+        }
+    )
+    steps = "<DO css='#p' type='ONCHANGE' value='{{word}}'/><DO css='b'/>" + SAVE + click_each("a")
+    password = 'Qx7"long word'
+    marks = [password[:3], "Q.x.7", *(b64encode(text.encode()).decode()[4:12] for text in (password, f"me:{password}"))]
+    for settings in EVERYTHING_ON, {"HTTPCACHE_ENABLED": True}:  # the second crawl lives on the cache
+        result = project.run(served.url, steps, settings, {"word": password}, Leaf=SAVE)
+        result.expect(saved("~sealed.61.0.0123456789abcdef~"), 1)
+        assert not [leak for mark in marks for leak in leaks(project, result, mark)]
+    assert [asked.path for asked in served.log] == ["/", "/echo", "/in", "/gone"]
+
+
+def test_an_argument_is_a_secret_by_its_name(project, site):
+    served = site({"/": "<p>start", "/key": lambda asked: f"<p id=out>{len(asked.query['k'])}"})
+    steps = "".join(
+        f"<EVENT service='Leaf' url='/{path}?k={{{{token}}}}' once='true'/>" for path in ("key", "gone")
+    )
+    for token, settings in ("Qx7-one", EVERYTHING_ON), ("Qx7-another", {"HTTPCACHE_ENABLED": True}):
+        result = project.run(served.url, steps, settings, {"token": token}, Leaf=SAVE)
+        assert not leaks(project, result.expect(saved(len(token)), 1).says("/gone?k=***"))
+    assert not leaks(project, result, digest(f"Leaf {served.url}/key?k=Qx7-one".encode()))
 
 
 def test_a_saved_login(project, site):

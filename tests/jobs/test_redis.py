@@ -198,6 +198,6 @@ async def test_an_unfit_server_is_refused(shared, tmp_path, options, message):
 
 async def test_another_format_is_refused(shared):
     await shared.open()
-    shared.server.client.hset(f"boded:{{{shared.name}}}:job", "format", 2)
-    with pytest.raises(SetupError, match="has format 2"):
+    shared.server.client.hset(f"boded:{{{shared.name}}}:job", "format", 3)
+    with pytest.raises(SetupError, match="has format 3"):
         await shared.open()

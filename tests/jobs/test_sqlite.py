@@ -55,7 +55,7 @@ async def test_the_job_is_private_and_holds_no_values(local):
         assert b"hunter2" not in path.read_bytes()
 
 
-@pytest.mark.parametrize("version", [0, 2])
+@pytest.mark.parametrize("version", [0, 3])
 async def test_another_format_is_refused(local, version):
     await (await local.open()).close()
     with closing(sqlite3.connect(local.directory / "ledger.sqlite3")) as db:

@@ -36,6 +36,10 @@ function calls.create()
   return call('HMGET', JOB, 'format', 'uid', 'identity', 'seeded')
 end
 
+function calls.upgrade()
+  call('HSET', JOB, 'format', request.format)
+end
+
 -- Every worker sends the same seeds, and those that are here already are passed over. Returns 1 once all are.
 function calls.seed()
   if job('seeded') then return 1 end
