@@ -12,10 +12,12 @@ headings, whose values repeat in the records below them. Siblings whose roles ta
 from collections import Counter
 from itertools import groupby, pairwise
 
-from serrano_scrapy.boded.outline import Part, Record, group_lines, is_several, look_of, merge, repeated_fields
+from serrano_scrapy.boded.lines import group_lines
+from serrano_scrapy.boded.outline import Part, Record, is_several, look_of, merge, repeated_fields
+from serrano_scrapy.dom.css_tree import previous_element
 from serrano_scrapy.dom.tree import Element
 
-ServiceRun = list[Part]
+type Parts = list[Part]
 
 # Elements that are pieces of a record, however much alike they look.
 _PIECES = frozenset({"", "tr", "td", "th", "dt", "dd", "p", "span", "br"})
@@ -38,7 +40,7 @@ def find_records(top: Part) -> list[Record]:
         groups.append(peers)
         group_lines(peers)
         _give_roles([peer.children for peer in peers], top.fields)
-        below: dict[tuple[int, str], ServiceRun] = {}
+        below: dict[tuple[int, str], Parts] = {}
         for peer in peers:
             for child in peer.children:
                 below.setdefault((child.role, child.tag), []).append(child)
@@ -53,14 +55,14 @@ def find_records(top: Part) -> list[Record]:
     return top.records
 
 
-def _fields(parts: ServiceRun) -> int:
+def _fields(parts: Parts) -> int:
     fields = 0
     for part in parts:
         fields |= part.fields
     return fields
 
 
-def _give_roles(runs: list[ServiceRun], all_fields: int) -> None:
+def _give_roles(runs: list[Parts], all_fields: int) -> None:
     shapes = {part.fields for run in runs for part in run}
     roles: list[int] = []
     for shape in shapes:
@@ -75,7 +77,7 @@ def _give_roles(runs: list[ServiceRun], all_fields: int) -> None:
                 part.role = sum(roles)
 
 
-def _are_items(runs: list[ServiceRun], all_fields: int) -> bool:
+def _are_items(runs: list[Parts], all_fields: int) -> bool:
     """Whether the items of a list are each a record with one field, rather than the properties of one record."""
     parts = [part for run in runs for part in run]
     if any(part.tag not in ITEMS or not part.children or is_several(part.role) or part.heading() for part in parts):
@@ -90,7 +92,7 @@ def _are_items(runs: list[ServiceRun], all_fields: int) -> bool:
     return len(runs) == 1 and _fields(parts) == all_fields and not (is_bare or has_labels)
 
 
-def _are_sparse_cards(runs: list[ServiceRun]) -> bool:
+def _are_sparse_cards(runs: list[Parts]) -> bool:
     """Whether siblings that look alike are each a record, although some fields never meet in one."""
     if all(len(run) < 3 for run in runs):
         return False
@@ -111,7 +113,7 @@ def _are_sparse_cards(runs: list[ServiceRun]) -> bool:
     return len(runs) == 1 and len(list(groupby(roles))) > period
 
 
-def _are_records(runs: list[ServiceRun]) -> bool:
+def _are_records(runs: list[Parts]) -> bool:
     """Whether peers are cards with a list inside, rather than sections: most of their fields are their own."""
     if len(runs) < 2:
         return False
@@ -122,9 +124,9 @@ def _are_records(runs: list[ServiceRun]) -> bool:
     return not holds_table and own.bit_count() >= max(2, repeating.bit_count())
 
 
-def _records(runs: list[ServiceRun]) -> list[list[Record]]:
+def _records(runs: list[Parts]) -> list[list[Record]]:
     """The records of each run."""
-    by_role: dict[int, ServiceRun] = {}
+    by_role: dict[int, Parts] = {}
     for run in runs:
         for part in run:
             by_role.setdefault(part.role, []).append(part)
@@ -137,7 +139,7 @@ def _records(runs: list[ServiceRun]) -> list[list[Record]]:
     return [_combine(run, sources) for run in runs]
 
 
-def _is_source(role: int, parts: ServiceRun, repeating: int, runs: list[ServiceRun]) -> bool:
+def _is_source(role: int, parts: Parts, repeating: int, runs: list[Parts]) -> bool:
     if not is_several(role):
         return False
     if is_several(role & repeating) or any(len(part.records) > 1 for part in parts):
@@ -165,7 +167,7 @@ def _depth(part: Part, field: int) -> int:
     return depth
 
 
-def _loose(parts: ServiceRun) -> set[Part]:
+def _loose(parts: Parts) -> set[Part]:
     """The single values among records, such as a comment's own before its replies, as opposed to sparse records."""
     wholes = [part for part in parts if is_several(part.fields)]
     tags = _RECORDS.intersection(part.tag for part in wholes)
@@ -186,7 +188,7 @@ def _loose(parts: ServiceRun) -> set[Part]:
     }
 
 
-def _of_one_source(runs: list[ServiceRun]) -> list[list[Record]]:
+def _of_one_source(runs: list[Parts]) -> list[list[Record]]:
     """Each child is a record or holds some, but for the loose values between them, which make records of their own."""
     loose = _loose([part for run in runs for part in run])
     if not loose:
@@ -205,7 +207,7 @@ def _of_one_source(runs: list[ServiceRun]) -> list[list[Record]]:
     ]
 
 
-def _lead(runs: list[ServiceRun], by_role: dict[int, ServiceRun], sources: set[int]) -> int:
+def _lead(runs: list[Parts], by_role: dict[int, Parts], sources: set[int]) -> int:
     """The role that each record or section starts with, if roles take turns; else 0."""
     returning: set[int] = set()  # Roles that come back after another.
     repeated: set[int] = set()
@@ -225,15 +227,15 @@ def _lead(runs: list[ServiceRun], by_role: dict[int, ServiceRun], sources: set[i
     return first if len(runs) == 1 and first in returning and not heading else 0
 
 
-def _roles(run: ServiceRun) -> list[int]:
+def _roles(run: Parts) -> list[int]:
     return [part.role for part in run]
 
 
-def _of_turns(runs: list[ServiceRun], lead: int, sources: set[int]) -> list[list[Record]]:
+def _of_turns(runs: list[Parts], lead: int, sources: set[int]) -> list[list[Record]]:
     """Cuts each run where `lead` comes, and reads the pieces as peers."""
     once = _fields([part for run in runs for part in run]) & ~repeated_fields(runs) & ~lead
-    above: list[ServiceRun] = []
-    rest: list[ServiceRun] = []
+    above: list[Parts] = []
+    rest: list[Parts] = []
     for run in runs:
         start = next((n for n, part in enumerate(run) if part.role & ~once or part.role in sources), len(run))
         above.append(run[:start])
@@ -253,7 +255,8 @@ def _of_turns(runs: list[ServiceRun], lead: int, sources: set[int]) -> list[list
     found = _records(pieces)
     if not _heads_sections(leads[0], pieces, found):
         for piece, records in zip(pieces, found, strict=True):
-            if not any(part.role == lead and len(part.records) > 1 for part in piece):
+            lead_records = sum(len(part.records) for part in piece if part.role == lead)
+            if lead_records < 2 or not is_several(lead):
                 records[1:] = [{key: each[key] for key in each if not key & lead} for each in records[1:]]
     of_piece = iter(found)
     results = []
@@ -263,7 +266,7 @@ def _of_turns(runs: list[ServiceRun], lead: int, sources: set[int]) -> list[list
     return results
 
 
-def _openers(leads: ServiceRun, others: ServiceRun) -> set[tuple[str, str]]:
+def _openers(leads: Parts, others: Parts) -> set[tuple[str, str]]:
     """The looks of elements that start a record even if they hold no value."""
     looks = {look_of(part.element) for part in leads if part.tag}
     if leads[0].heading() == leads[0].tag:
@@ -271,16 +274,22 @@ def _openers(leads: ServiceRun, others: ServiceRun) -> set[tuple[str, str]]:
     return {look for look in looks if look[1]} - {look_of(part.element) for part in others}
 
 
-def _cut(run: ServiceRun, lead: int, early: set[int], openers: set[tuple[str, str]]) -> list[ServiceRun]:
-    pieces: list[ServiceRun] = []
+def _cut(run: Parts, lead: int, early: set[int], openers: set[tuple[str, str]]) -> list[Parts]:
+    pieces: list[Parts] = []
     has_body = False  # Whether the last piece has more than the roles that come before a lead.
     for part in run:
         starts = part.role == lead or part.role in early
-        if not pieces or (has_body and (starts or _follows_break(part, openers))):
+        if not pieces or (has_body and (starts or _follows_break(part, openers)) and not _is_further_term(part)):
             pieces.append([])
         pieces[-1].append(part)
         has_body = part.role not in early
     return pieces
+
+
+def _is_further_term(part: Part) -> bool:
+    """In HTML, terms that follow one another share the description after them."""
+    previous = previous_element(part.element) if part.tag == "dt" else None
+    return previous is not None and previous.tag == "dt"
 
 
 def _follows_break(part: Part, openers: set[tuple[str, str]]) -> bool:
@@ -288,7 +297,7 @@ def _follows_break(part: Part, openers: set[tuple[str, str]]) -> bool:
     return any(look_of(node) in openers or (node.tag == "hr" and not openers) for node in part.passed)
 
 
-def _heads_sections(lead: Part, pieces: list[ServiceRun], found: list[list[Record]]) -> bool:
+def _heads_sections(lead: Part, pieces: list[Parts], found: list[list[Record]]) -> bool:
     """Whether the lead heads all records of its piece. If not, it is the first one's, and the others lack it."""
     if 2 * sum(len(records) == 1 for records in found) < len(found):
         return True
@@ -299,7 +308,7 @@ def _heads_sections(lead: Part, pieces: list[ServiceRun], found: list[list[Recor
     return bool(lead.heading() or spans_row) and any(is_several(part.role) for part in followers)
 
 
-def _combine(run: ServiceRun, sources: set[int]) -> list[Record]:
+def _combine(run: Parts, sources: set[int]) -> list[Record]:
     """The records of a run in which no roles take turns: those of its sources, with all other values in each."""
     if not sources:
         return [merge([record for part in run for record in part.records])]

@@ -9,7 +9,11 @@ from typing import Any
 
 from serrano_scrapy.boded.outline import Record, merge, outline
 from serrano_scrapy.boded.records import ITEMS, find_records
+from serrano_scrapy.dom.tables import rows_below
 from serrano_scrapy.dom.tree import Element
+from serrano_scrapy.errors import PageError
+
+PAIR_BY_FOREACH = "Name the record with FOREACH and use save, or use save alone for one item with the lists"
 
 _PAGE_PARTS = frozenset({"html", "body", "main"})
 _PAGE_LABELS = frozenset({"head", "title", "caption", "nav"})
@@ -24,12 +28,17 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
         return []
     if any(None in elements for elements in owners.values()):  # White space between tags is no value.
         return align({name: [pair for pair in column if pair[1] is not None] for name, column in columns.items()})
-    if plain := _plain_rows(columns, owners):
+    plain = _plain_rows(columns, owners)
+    sparse = (element for elements in owners.values() if len(elements) < len(plain) for element in elements)
+    if plain and not any(map(_rows_reached, sparse)):
         return plain
     fields, field_of = _fields(owners)
     records = find_records(outline(fields))
     if len(records) == 1:
         records = _unfold(records[0])
+    if not records:
+        raise unpaired({name: len(elements) for name, elements in owners.items()}, PAIR_BY_FOREACH)
+    _repeat_spans(records, fields)
     items: list[dict[str, Any]] = [{} for _ in records]
     for name, column in columns.items():
         by_element: dict[Element, list[Any]] = {}
@@ -40,6 +49,31 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
             found = [value for element in record.get(field, ()) for value in by_element.get(element, ())]
             item[name] = found[0] if len(found) == 1 else found or None
     return items
+
+
+def unpaired(counts: dict[str, int], advice: str) -> PageError:
+    lists = ", ".join(f"{name} has {count}" for name, count in counts.items())
+    return PageError(f"rows cannot tell which values belong together: {lists}. {advice}")
+
+
+def _rows_reached(element: Element) -> list[Element]:
+    """The later rows that the element's cell reaches into."""
+    cell = element if element.tag in ("td", "th") else next(element.iterancestors("td", "th"), None)
+    return [] if cell is None else rows_below(cell)
+
+
+def _repeat_spans(records: list[Record], fields: dict[int, list[Element]]) -> None:
+    """A record that lacks a field gets it from a cell that reaches down into its row."""
+    reaching: dict[Element, Record] = {}
+    for field, elements in fields.items():
+        for element in elements:
+            for row in _rows_reached(element):
+                reaching.setdefault(row, {}).setdefault(field, []).append(element)
+    for record in records if reaching else ():
+        own = [element for elements in record.values() for element in elements]
+        for row in dict.fromkeys(row for element in own for row in (element, *element.iterancestors("tr"))):
+            for field, elements in reaching.get(row, {}).items():
+                record.setdefault(field, elements)
 
 
 def _plain_rows(
@@ -116,22 +150,25 @@ def _fields(owners: dict[str, list[Element]]) -> tuple[dict[int, list[Element]],
 
 
 def _unfold(record: Record) -> list[Record]:
-    """Looks again at a page that seems to be one record. It may be a plain list, or parallel ones, under a title."""
+    """Looks again at a page that seems to be one record. It may be a plain list, or parallel ones, under a title.
+
+    Gives no records if it is lists that cannot be paired.
+    """
     lists = {field: elements for field, elements in record.items() if len(elements) > 1}
     singles = {field: elements for field, elements in record.items() if len(elements) == 1}
     ends = [element for elements in lists.values() for element in (elements[0], elements[-1])]
     if not lists or not all(_labels_page(element, ends) for (element,) in singles.values()):
         return [record]
+    if len(lists) > 1 and _are_runs_of_siblings(list(lists.values())):
+        return [record]
     counts = {len(elements) for elements in lists.values()}
-    if len(counts) == 1:
-        if len(lists) > 1 and _are_runs_of_siblings(list(lists.values())):
-            return [record]
+    if len(counts) == 1 and not _are_table_rows(list(lists.values())):
         rows = range(counts.pop())
         return [singles | {field: [elements[row]] for field, elements in lists.items()} for row in rows]
     # Lists of unequal length are parallel only if empty slots show where the gaps are.
     slots = [_slots(field, elements) for field, elements in lists.items()]
     if len(set(map(len, slots))) > 1 or len(slots[0]) < 2:
-        return [record]
+        return []
     filled = (merge(row) for row in zip(*slots, strict=True) if any(row))
     return [singles | each for each in filled]
 
@@ -157,6 +194,14 @@ def _are_runs_of_siblings(lists: list[list[Element]]) -> bool:
     return first is not None and first.tag not in _PAGE_PARTS and all(other is first for other in others)
 
 
+def _are_table_rows(lists: list[list[Element]]) -> bool:
+    """Whether each list runs along a row of one table, so that the records are its columns."""
+    rows = [_common_ancestor([elements[0], elements[-1]]) for elements in lists]
+    if len(rows) < 2 or any(row is None or row.tag != "tr" for row in rows):
+        return False
+    return len({next(row.iterancestors("table"), None) for row in rows if row is not None}) == 1
+
+
 def _slots(field: int, elements: list[Element]) -> list[Record]:
     """The values in each item of the list that holds `elements`, empty items included."""
     container = _common_ancestor([elements[0], elements[-1]])
@@ -167,6 +212,6 @@ def _slots(field: int, elements: list[Element]) -> list[Record]:
     for element in elements:
         slot = _lineage(element)[: depth + 1][-1]
         held.setdefault(slot, {field: []})[field].append(element)
-    tags = {slot.tag for slot in held}
+    tags = {"td", "th"} if container.tag == "tr" else {slot.tag for slot in held}
     slots = [held.get(child, {}) for child in container if child.tag in tags]
     return slots if sum(map(bool, slots)) == len(held) else []

@@ -12,7 +12,7 @@ from typing import Any
 from serrano_scrapy.browser.scripts import BARRIER_PATH, SAME_ANSWER
 from serrano_scrapy.browser.traffic import Traffic
 from serrano_scrapy.errors import PageError, Skipped
-from serrano_scrapy.web.documents import DocumentKind, content_type, kind_of
+from serrano_scrapy.web.documents import DocumentKind, content_type, kind_of, with_open_roots
 from serrano_scrapy.web.http import STAMP, Ask, Cookies, Purpose, Reply
 
 PURPOSES = {
@@ -155,6 +155,7 @@ def _as_document(reply: Reply, traffic: Traffic) -> Reply:
     headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
     if kind is DocumentKind.HTML:
         headers.append(("Content-Type", content_type(reply, traffic.network)))
+        reply = replace(reply, body=with_open_roots(reply.body))
     kept = [pair for pair in reply.headers if kind is not DocumentKind.HTML or pair[0].lower() != "content-type"]
     return replace(reply, headers=kept + headers)
 

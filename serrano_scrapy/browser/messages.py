@@ -110,7 +110,7 @@ class CodeOutcome(TypedDict, total=False):
 
 
 class SnapshotNews(TypedDict):
-    dump: dict[str, Any]  # for Page.from_dump
+    dump: Any  # a Dump of dom/page.py, which dump.js writes
     volatile: list[int]  # see Snapshot
     rotating: list[int]
 

@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from serrano_scrapy.dom import slots
 from serrano_scrapy.dom.page import Element
+from serrano_scrapy.dom.text import is_silent
 
 
 def text_content(element: Element) -> str:
-    """All the text nodes inside an element, joined."""
-    if not len(element):
+    """All the text nodes inside an element, joined. Shadow roots and slots read as they are shown."""
+    if not len(element) and element.tag != "slot":
         return element.text or ""
+    if slots.has_shadows(element):
+        return "".join(part.text for part in slots.walk(element, is_silent) if isinstance(part, slots.Words))
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 

@@ -9,7 +9,7 @@ const nodeType = getter(Node, "nodeType");
 const baseURI = getter(Node, "baseURI");
 const tagName = getter(Element, "tagName");
 const namespaceURI = getter(Element, "namespaceURI");
-const shadowRoot = getter(Element, "shadowRoot");
+const openRoot = getter(Element, "shadowRoot");
 const attributes = getter(Element, "attributes");
 const offsetWidth = getter(HTMLElement, "offsetWidth");
 const offsetHeight = getter(HTMLElement, "offsetHeight");
@@ -17,10 +17,12 @@ const documentElement = getter(Document, "documentElement");
 const characterSet = getter(Document, "characterSet");
 const getAttribute = unbind(Element.prototype.getAttribute);
 const getAttributeNames = unbind(Element.prototype.getAttributeNames);
-const { Map, Set, WeakSet, encodeURIComponent } = globalThis;
+const checkVisibility = unbind(Element.prototype.checkVisibility);
+const { Map, Range, Set, WeakMap, WeakSet, encodeURIComponent, getComputedStyle } = globalThis;
 
 const ELEMENT = 1, TEXT = 3, CDATA = 4, INSTRUCTION = 7, COMMENT = 8;
 const HTML = "http://www.w3.org/1999/xhtml";
+const SHADOW_END = "<?shadow-end?>";
 const MAX_DEPTH = 2000; // Under libxml2's limit. Deeper elements become siblings, in the same order.
 const LETTERS = "a-z_\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u02ff\\u0370-\\u037d\\u037f-\\u1fff\\u3001-\\ud7ff";
 const ODD_IN_NAME = new RegExp(`^[^${LETTERS}]|[^${LETTERS}0-9.-]|_(?=x[0-9a-f])|^x(?=mlns$)`, "gu");
@@ -30,6 +32,21 @@ const FORBIDDEN = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
 const names = new Map();
 const passwords = new WeakSet(); // A "show password" button changes the type, but not the secret.
+
+const closedRoots = new WeakMap(); // by host
+
+Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+  apply(attach, host, [options]) {
+    // A root that the markup declared as closed has been opened on its way here, and the modes must agree.
+    const isDeclared = options?.mode === "closed" && openRoot(host) !== null;
+    const root = attach.call(host, isDeclared ? { ...options, mode: "open" } : options);
+    if (root.mode === "closed") closedRoots.set(host, root);
+    return root;
+  },
+});
+
+// Open or closed.
+export const shadowRootOf = element => openRoot(element) ?? closedRoots.get(element) ?? null;
 
 const reference = character => `&#${character.charCodeAt(0) || 0xfffd};`;
 const escape = (text, unsafe) => (text.search(unsafe) < 0 ? text : text.replace(unsafe, reference));
@@ -68,10 +85,10 @@ function noteState(dump, control, name, position) {
   }
 }
 
-// The element children as the Python tree has them: those of an open shadow root, then the element's own.
+// The element children as the Python tree has them: those of a shadow root, then the element's own.
 export function childrenOf(element) {
   const found = [];
-  const parents = [shadowRoot(element), element];
+  const parents = [shadowRootOf(element), element];
   for (let i = 0; i < parents.length; i++) {
     for (let node = parents[i] && firstChild(parents[i]); node !== null; node = nextSibling(node)) {
       if (nodeType(node) === ELEMENT) found.push(node);
@@ -80,12 +97,43 @@ export function childrenOf(element) {
   return found;
 }
 
+// The rectangle around the element's own text nodes, or around a field. Null if they take no room.
+function ownRectangle(element, name) {
+  if (name === "input" || name === "textarea" || name === "select") return element.getBoundingClientRect();
+  let range = null;
+  for (const parent of [shadowRootOf(element), element]) {
+    for (let node = parent && firstChild(parent); node !== null; node = nextSibling(node)) {
+      if (nodeType(node) !== TEXT || !node.data.trim()) continue;
+      if (range === null) (range = new Range()).setStartBefore(node);
+      range.setEndAfter(node);
+    }
+    if (range !== null) return range.getBoundingClientRect();
+  }
+  return null;
+}
+
+// Where the element's own text is drawn, and in which type, as layout.py's Box has it. Null if nobody sees it.
+function boxOf(element, name, fonts) {
+  const rectangle = ownRectangle(element, name);
+  if (!rectangle?.width || !rectangle.height) return null;
+  const style = getComputedStyle(element);
+  if (style.visibility !== "visible" || !(style.display === "contents" || checkVisibility(element))) return null;
+  // Text for screen readers is cut down to one pixel.
+  if (style.overflowX !== "visible" && longerSide(element) <= 1) return null;
+  const font = `${style.fontWeight} ${style.fontSize} ${style.color}`;
+  if (!fonts.has(font)) fonts.set(font, fonts.size);
+  const { left, top, right, bottom } = rectangle;
+  return [...[left, top, right, bottom].map(Math.round), fonts.get(font)];
+}
+
+const longerSide = element => (namespaceURI(element) === HTML ? Math.max(offsetWidth(element), offsetHeight(element)) : Infinity);
+
 // `dump` is plain JSON for Page.from_dump; `elements` are the live elements, in the order of Page.elements.
 export function dumpDocument(withLayout) {
   // A frame made by script or from srcdoc takes its base from its parent, which its URL does not tell.
   const base = location.protocol === "about:" ? baseURI(document) : null;
-  const hidden = withLayout ? [] : null;
-  const dump = { xml: "<html/>", encoding: characterSet(document), base, values: [], chosen: [], hidden };
+  const hidden = withLayout ? [] : null, boxes = withLayout ? [] : null, fonts = new Map();
+  const dump = { xml: "<html/>", encoding: characterSet(document), base, values: [], chosen: [], hidden, boxes };
   const elements = [];
   const resumeAt = [], endTags = []; // One entry for each open element or shadow root.
   let node = documentElement(document), xml = "", depth = 0;
@@ -93,7 +141,7 @@ export function dumpDocument(withLayout) {
   do {
     if (node === null) {
       const endTag = endTags.pop();
-      if (endTag) depth--;
+      if (endTag && endTag !== SHADOW_END) depth--;
       xml += endTag;
       node = resumeAt.pop();
       continue;
@@ -114,16 +162,19 @@ export function dumpDocument(withLayout) {
     if (withLayout && namespaceURI(node) === HTML && offsetWidth(node) <= 0 && offsetHeight(node) <= 0) {
       hidden.push(position);
     }
+    const box = withLayout && boxOf(node, name, fonts);
+    if (box) boxes.push([position, ...box]);
     xml += `<${name}${writeAttributes(node, isControl && passwords.has(node))}${depth < MAX_DEPTH ? ">" : "/>"}`;
     const content = name === "template" && namespaceURI(node) === HTML && node.innerHTML;
     if (content) xml += `<?content ${encodeURIComponent(content.toWellFormed())}?>`;
     resumeAt.push(nextSibling(node));
     endTags.push(depth < MAX_DEPTH ? `</${name}>` : "");
     if (depth < MAX_DEPTH) depth++;
-    const shadow = shadowRoot(node);
+    const shadow = shadowRootOf(node);
     if (shadow !== null) {
       resumeAt.push(firstChild(node));
-      endTags.push("");
+      // Where a script fills the slots by hand, names do not tell what they show, so all of the host is read.
+      endTags.push(depth < MAX_DEPTH && shadow.slotAssignment === "named" ? SHADOW_END : "");
     }
     node = firstChild(shadow ?? node);
   } while (endTags.length);

@@ -26,6 +26,13 @@ def input_type(element: Element) -> str:
     return element.get("type", "text").lower()
 
 
+def is_text_field(element: Element) -> bool:
+    """Whether it shows its value, or would but for being hidden."""
+    if element.tag == "input":
+        return input_type(element) not in ("checkbox", "radio", "file", "image", "password")
+    return element.tag == "textarea"
+
+
 def default_value(element: Element) -> str:
     """The ``value`` of anything but a select, before a person or a script changes it."""
     written = element.get("value")

@@ -13,7 +13,7 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from serrano_scrapy.dom.names import tree_comment, tree_name
-from serrano_scrapy.dom.tree import MAX_ELEMENTS, TEMPLATE_CONTENT, Element, build, check_count, check_size
+from serrano_scrapy.dom.tree import MAX_ELEMENTS, SHADOW_END, TEMPLATE_CONTENT, Element, build, check_count, check_size
 
 VOID = frozenset({
     "area", "base", "basefont", "bgsound", "br", "col", "embed", "frame", "hr", "img", "input", "keygen", "link",
@@ -133,11 +133,13 @@ def _template_content(html: str) -> str:
 def _write(nodes: Iterable[LexborNode], *, shadows: bool) -> str:
     """Writes `nodes` as XML. With `shadows`, declarative shadow roots take effect."""
     out: list[str] = []
-    stack: list[tuple[Iterator[LexborNode], str]] = [(iter(nodes), "")]
+    stack: list[tuple[Iterator[LexborNode | str], str]] = [(iter(nodes), "")]
     while stack:
         node = next(stack[-1][0], None)
         if node is None:
             out.append(stack.pop()[1])
+        elif isinstance(node, str):
+            out.append(node)
         elif node.is_text_node:
             out.append(_text(node))
         elif node.is_element_node:
@@ -174,13 +176,13 @@ def _siblings(node: LexborNode | None) -> Iterator[LexborNode]:
         node = node.next
 
 
-def _composed_children(host: LexborNode) -> list[LexborNode]:
-    """The children of the host's declarative shadow root, if that is open, then its own."""
-    children = list(_siblings(host.first_child))
-    for position, child in enumerate(children):
+def _composed_children(host: LexborNode) -> list[LexborNode | str]:
+    """The children of the host's declarative shadow root, the markup that ends them, then its own."""
+    children: list[LexborNode | str] = list(_siblings(host.first_child))
+    for position, child in enumerate(_siblings(host.first_child)):
         mode = (child.attributes.get("shadowrootmode") or "").lower() if child.tag == "template" else ""
         if mode in ("open", "closed"):
             del children[position]
-            contents = child.template_fragments()[:1] if mode == "open" else []
-            return [node for content in contents for node in _siblings(content.first_child)] + children
+            shadow = [node for content in child.template_fragments()[:1] for node in _siblings(content.first_child)]
+            return [*shadow, f"<?{SHADOW_END}?>", *children]
     return children

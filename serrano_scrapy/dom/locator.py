@@ -1,22 +1,39 @@
 """Describes an element as plain data, so that a replica finds it again or knows that it cannot.
 
-browser/page/locate.js reads these descriptions by the same rules.
+browser/page/tree/locate.js reads these descriptions by the same rules.
 """
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from serrano_scrapy.dom.page import Element, Page
-
-type Locator = dict[str, Any]
 
 TEXT_LENGTH = 200
 TEXTLESS = {"script", "style", "noscript", "template", "textarea"}
 UNCOMPARED = re.compile("[^!-~\u00a1-\ud7ff]+")
 PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 IDENTIFYING = re.compile(r"id|name|href|onclick|title|aria-label|data-[a-z0-9-]+")
+
+
+class _Likeness(TypedDict):
+    tag: str  # empty if it is no plain name
+    attributes: dict[str, str]  # those that tend to tell elements apart
+    text: str
+
+
+class _Surrounding(TypedDict):
+    up: int  # the levels up to the element's record; 0 if its own text tells it apart
+    around: str  # that record's text
+
+
+class Locator(_Likeness, _Surrounding):
+    path: list[int]  # from the root, each step a position among the element children
+    alike: bool  # another element fits too, so only the one on the path will do
+    # In the tab that took the snapshot, these name the very element.
+    serial: NotRequired[str]
+    position: NotRequired[int]
 
 
 class Locators:
@@ -34,15 +51,18 @@ class Locators:
         """Twenty buttons may all read "Open". Then the text of each one's record tells them apart."""
         likeness = self._likeness(element)
         if self._twins(element.tag, False)[likeness["text"]] < 2:
-            return likeness | {"up": 0, "around": "", "path": self.path(element), "alike": False}
-        likeness |= self._record(element)
+            return {**likeness, "up": 0, "around": "", "path": self.path(element), "alike": False}
+        record = self._record(element)
         # Without a twin, the element may be taken wherever it turns up.
-        return likeness | {"path": self.path(element), "alike": self._twins(element.tag, True)[repr(likeness)] > 1}
+        alike = self._twins(element.tag, True)[repr((likeness, record))] > 1
+        return {**likeness, **record, "path": self.path(element), "alike": alike}
 
     def find(self, locator: Locator) -> Element | None:
+        wanted = _Likeness(tag=locator["tag"], attributes=locator["attributes"], text=locator["text"])
+        record = _Surrounding(up=locator["up"], around=locator["around"])
+
         def fits(element: Element) -> bool:
-            likeness = self._likeness(element) | (self._record(element) if locator["up"] else {})
-            return all(locator[key] == value for key, value in likeness.items())
+            return self._likeness(element) == wanted and (not record["up"] or self._record(element) == record)
 
         on_path = self.at(locator["path"])
         if on_path is not None and fits(on_path):
@@ -68,7 +88,7 @@ class Locators:
             element = parent
         return path[::-1]
 
-    def _likeness(self, element: Element) -> Locator:
+    def _likeness(self, element: Element) -> _Likeness:
         tag = element.tag if PLAIN_TAG.fullmatch(element.tag) else ""
         return {"tag": tag, "attributes": self.attributes(element), "text": self.text(element)}
 
@@ -90,7 +110,7 @@ class Locators:
                 return ancestor
         return None
 
-    def _record(self, element: Element) -> Locator:
+    def _record(self, element: Element) -> _Surrounding:
         if (around := self.around(element)) is None:
             return {"up": 0, "around": ""}
         return {"up": list(element.iterancestors()).index(around) + 1, "around": self.text(around)}
@@ -98,7 +118,7 @@ class Locators:
     def _twins(self, tag: str, with_record: bool) -> Counter[str]:
         if (tag, with_record) not in self._likenesses:
             self._likenesses[tag, with_record] = Counter(
-                repr(self._likeness(each) | self._record(each)) if with_record else self.text(each)
+                repr((self._likeness(each), self._record(each))) if with_record else self.text(each)
                 for each in self._page.root.iter(tag)
             )
         return self._likenesses[tag, with_record]

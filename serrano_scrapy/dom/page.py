@@ -1,24 +1,35 @@
 """A snapshot of a page: its tree, and what a browser knows that the tree does not show."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from copy import deepcopy
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from lxml import etree
 
-from serrano_scrapy.dom import activity, forms
+from serrano_scrapy.dom import activity, forms, layout
 from serrano_scrapy.dom.from_html import parse_html
 from serrano_scrapy.dom.from_xml import parse_xml
+from serrano_scrapy.dom.layout import Box
 from serrano_scrapy.dom.tree import Element, build, check_size
 from serrano_scrapy.dom.urls import resolve
 
 __all__ = ["Element", "Page"]
 
-_DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([^;!]*)(!\s*important)?", re.IGNORECASE)
 _IGNORED = "_x_ignored"  # No page has such an element: see names.py.
+
+
+class Dump(TypedDict):
+    """What ``dumpDocument`` in dump.js says of a live page. Elements are named by their positions."""
+
+    xml: str
+    encoding: str
+    base: str | None
+    values: list[tuple[int, str]]
+    chosen: list[int]
+    hidden: list[int] | None
+    boxes: NotRequired[list[list[int]] | None]  # each a position, then a Box
 
 
 class Page:
@@ -33,7 +44,8 @@ class Page:
         self.is_xml = is_xml
         self.encoding = encoding
         self.prefixes: dict[Element, str] = {}  # Of XML elements, as sent.
-        self.memo: dict[Any, Any] | None = {}  # What selectors worked out; None if the tree may change.
+        self.memo: dict[Hashable, Any] | None = {}  # What selectors worked out; None if the tree may change.
+        self.boxes: dict[Element, Box] | None = None  # Of the elements whose own text is seen, if that is known.
         self._values: dict[Element, str] = {}
         self._unseen: set[Element] | None = None  # Hidden by layout, if that is known.
         self._positions: dict[Element, int] = {}
@@ -52,7 +64,7 @@ class Page:
         return page
 
     @classmethod
-    def from_dump(cls, dump: dict[str, Any], url: str) -> Page:
+    def from_dump(cls, dump: Dump, url: str) -> Page:
         """The live page that ``dumpDocument`` in dump.js described."""
         check_size(len(dump["xml"]))
         page = cls(build(dump["xml"], trusted=True), url, encoding=dump["encoding"])
@@ -61,6 +73,8 @@ class Page:
         page._chosen = {page.elements[position] for position in dump["chosen"]}
         if dump["hidden"] is not None:
             page._unseen = {page.elements[position] for position in dump["hidden"]}
+        if (boxes := dump.get("boxes")) is not None:
+            page.boxes = {page.elements[position]: Box(*box) for position, *box in boxes}
         return page
 
     def copy(self) -> Page:
@@ -68,7 +82,7 @@ class Page:
         page = Page(deepcopy(self.root), self.url, is_xml=self.is_xml, encoding=self.encoding)
         page.memo = None
         page.base_url = self.base_url
-        if self._values or self._chosen or self._unseen or self.prefixes:
+        if self._values or self._chosen or self._unseen or self.boxes or self.prefixes:
             twins = dict(zip(self.root.iter("*"), page.root.iter("*"), strict=True))
             page.prefixes = {twins[each]: prefix for each, prefix in self.prefixes.items() if each in twins}
             page._values = {twins[each]: value for each, value in self._values.items() if each in twins}
@@ -77,7 +91,17 @@ class Page:
         page._chosen = {twins[each] for each in self._chosen if each in twins}
         if self._unseen is not None:
             page._unseen = {twins[each] for each in self._unseen if each in twins}
+        if self.boxes is not None:
+            page.boxes = {twins[each]: box for each, box in self.boxes.items() if each in twins}
         return page
+
+    def remembered[T](self, key: Hashable, work: Callable[[], T]) -> T:
+        """Work that each record may ask for. It is kept while the page cannot change."""
+        if self.memo is None:
+            return work()
+        if key not in self.memo:
+            self.memo[key] = work()
+        return self.memo[key]
 
     def changed(self) -> None:
         """Forgets what was worked out from the tree, after elements were added, moved or removed."""
@@ -117,6 +141,11 @@ class Page:
         return not self.is_xml and activity.can_run(self.root)
 
     @cached_property
+    def is_styled(self) -> bool:
+        """Whether it takes a browser to know what is shown, and where."""
+        return not self.is_xml and layout.is_styled(self.root)
+
+    @cached_property
     def refresh(self) -> tuple[float, str] | None:
         """The seconds and the URL of the page's ``<meta http-equiv=refresh>``."""
         for seconds, link in () if self.is_xml else activity.refreshes(self.root):
@@ -129,7 +158,7 @@ class Page:
         """jQuery's ``:hidden``: by layout where that is known, else by the markup."""
         if self._unseen is not None:
             return element in self._unseen
-        return _hides(element) or any(map(_hides, element.iterancestors()))
+        return layout.hides(element) or any(map(layout.hides, element.iterancestors()))
 
     def disabled(self, element: Element) -> bool:
         return forms.is_disabled(element)
@@ -216,14 +245,3 @@ def _blank(element: Element, *, with_children: bool) -> None:
         del element[:]
     for child in element:
         child.tail = None
-
-
-def _hides(element: Element) -> bool:
-    if element.tag in ("head", "script", "style") or element.get("hidden") is not None:
-        return True
-    if element.tag == "input" and forms.input_type(element) == "hidden":
-        return True
-    style = element.get("style")
-    # The last declaration wins, unless an earlier one is important.
-    rules = sorted(_DISPLAY.findall(style), key=lambda rule: bool(rule[1])) if style else []
-    return bool(rules) and rules[-1][0].strip().lower() == "none"

@@ -1,8 +1,12 @@
 """BODED's text rule."""
 
+import re
+from collections.abc import Callable, Iterable
+
 from lxml import etree
 
 from serrano_scrapy.dom.names import written_comment
+from serrano_scrapy.dom.slots import Edge, Words, is_shadow_end, walk
 from serrano_scrapy.dom.tree import Element
 
 # With scripting on, a noscript holds unparsed markup that nobody sees.
@@ -14,6 +18,8 @@ BLOCKS = frozenset({
     "p", "plaintext", "pre", "search", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr",
     "ul", "xmp",
 })  # fmt: skip
+_TRIMMINGS = re.compile(r"\[\w{1,3}\]|[\u00ad\u200b]|[:\uff1a*\u2020\u2021\u2190-\u21ff\u25a0-\u25ff\ue000-\uf8ff]")
+_UNUSUAL = frozenset({*_SILENT, "slot", etree.Comment, etree.PI, etree.Entity})
 
 
 def squash(string: str) -> str:
@@ -21,8 +27,15 @@ def squash(string: str) -> str:
     return " ".join(string.split())
 
 
+def wording(caption: str) -> str:
+    """A heading or label as it is compared: without letter case, footnote marks, colons and arrows."""
+    return squash(_TRIMMINGS.sub("", caption.casefold())) or caption.strip()
+
+
 def text_of(node: Element) -> str:
     """The squashed text of an element, without scripts and styles in it; ``<br>`` and block edges are spaces."""
+    if node.tag == "slot":
+        return text_without(node, is_silent)
     if not len(node):
         text = node.text
         if text and node.tag is etree.Comment:
@@ -33,7 +46,9 @@ def text_of(node: Element) -> str:
     while stack:
         for child in stack[-1][0]:
             tag, tail = child.tag, child.tail or ""
-            if tag in _SILENT or not isinstance(tag, str):
+            if tag in _UNUSUAL:
+                if tag == "slot" or is_shadow_end(child):
+                    return text_without(node, is_silent)
                 pieces.append(tail)
                 continue
             edge = " " if tag in BLOCKS else ""
@@ -45,3 +60,18 @@ def text_of(node: Element) -> str:
         else:
             pieces.append(stack.pop()[1])
     return " ".join("".join(pieces).split())
+
+
+def is_silent(element: Element) -> bool:
+    return element.tag in _SILENT
+
+
+def text_without(element: Element, is_left_out: Callable[[Element], bool]) -> str:
+    """As `text_of`, which is quicker where no slot is filled."""
+    return joined(walk(element, is_left_out))
+
+
+def joined(parts: Iterable[Words | Edge]) -> str:
+    return squash(
+        "".join(part.text if isinstance(part, Words) else " " * (part.element.tag in BLOCKS) for part in parts)
+    )

@@ -2,10 +2,9 @@
 
 HTML and the live DOM both reach lxml as XML text, because its C parser builds nodes many times
 faster than Python can. The content of a ``<template>`` is a processing instruction inside it,
-percent-encoded, where selectors and text do not see it.
+percent-encoded, where selectors and text do not see it. A host holds the children of its shadow root,
+then another processing instruction, then its own children.
 """
-
-from typing import Any
 
 from lxml import etree
 
@@ -18,6 +17,7 @@ MAX_ELEMENTS = 2_000_000
 MAX_DEPTH = 2048  # libxml2's own limit.
 
 TEMPLATE_CONTENT = "content"
+SHADOW_END = "shadow-end"
 
 _SMALLEST_ELEMENT = len("<a/>")
 
@@ -35,8 +35,7 @@ def check_count(count: float) -> None:
 def check_tree(root: Element, size: int) -> None:
     """Checks the element count of a tree read from `size` characters of XML."""
     if size > MAX_ELEMENTS * _SMALLEST_ELEMENT:
-        count: Any = root.xpath("count(/descendant::*)")
-        check_count(count)
+        check_count(sum(1 for _ in root.iter("*")))
 
 
 def build(xml: str, *, trusted: bool) -> Element:

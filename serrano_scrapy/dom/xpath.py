@@ -7,8 +7,8 @@ from typing import Any
 from lxml import etree
 
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.serialize import outer_html
-from serrano_scrapy.dom.text import squash, text_of
+from serrano_scrapy.dom.reading import TreeNode, link, markup, plain_text
+from serrano_scrapy.dom.text import squash
 from serrano_scrapy.dom.xpath_nodes import merge, to_variable
 from serrano_scrapy.dom.xpath_syntax import (
     ANYWHERE,
@@ -42,6 +42,7 @@ class XPath:
         self.variables = frozenset(part.name for part in parts_of(expression) if isinstance(part, Variable))
         self.functions = frozenset(part.name for part in parts_of(expression) if isinstance(part, Call))
         self._query = _query(expression)
+        self.gives_node_text = isinstance(self._query, _Text)  # which has had its white space seen to
 
     def __repr__(self) -> str:
         return f"XPath({self.source!r})"
@@ -78,21 +79,12 @@ def compile_xpath(expression: str) -> XPath:
     return XPath(expression)
 
 
-def value_of(page: Page, node: Any, form: str | None = None) -> str:
+def value_of(page: Page, node: TreeNode, form: str | None = None) -> str:
     """The text of a node; with the `form` "html" its markup; with "url" its link, made absolute."""
-    if isinstance(node, str):
-        if form == "url":
-            return page.absolute(node)
-        return str(node) if form == "html" or getattr(node, "is_attribute", False) else squash(node)
-    if form == "html":
-        return outer_html(node)
     if form != "url":
-        return text_of(node)
-    for name in ("href", "src", "xlink_x3a_href"):
-        if (link := node.get(name)) is not None:
-            return page.absolute(link)
-    text = text_of(node) if page.is_xml else ""  # A sitemap's <loc> holds its link as text.
-    return text and page.absolute(text)
+        return markup(page, node) if form == "html" else plain_text(page, node)
+    written = link(page, node)
+    return page.absolute(written) if written or isinstance(node, str) else ""
 
 
 def _traits(page: Page, counts_rows: bool) -> tuple[str, frozenset[str] | None, bool]:

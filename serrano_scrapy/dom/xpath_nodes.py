@@ -2,12 +2,27 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
 from serrano_scrapy.dom.names import storable
 from serrano_scrapy.dom.page import Element, Page
+
+if TYPE_CHECKING:
+
+    class TreeText(str):
+        """A text node or an attribute, as XPath gives it. lxml's stubs say too little of it."""
+
+        is_attribute: bool
+        is_text: bool
+        is_tail: bool
+        attrname: str
+
+        def getparent(self) -> Element | None: ...
+
+else:
+    TreeText = etree._ElementUnicodeResult
 
 # From here on libxml2 prints a whole number with an exponent, which would spoil an ID.
 _LARGE = 2**31 - 1
@@ -64,13 +79,14 @@ def merge(page: Page, groups: Iterable[list[Any]]) -> list[Any] | None:
     return [placed[place] for place in sorted(placed)]
 
 
-def _place(page: Page, node: Any) -> tuple[int, ...]:
+def _place(page: Page, node: Element | TreeText) -> tuple[int, ...]:
     if not isinstance(node, str):
         return (page.index(node),)
-    owner = node.getparent()  # type: ignore[attr-defined]
-    if node.is_attribute:  # type: ignore[attr-defined]
-        return page.index(owner), 0, owner.keys().index(node.attrname)  # type: ignore[attr-defined]
-    if node.is_text:  # type: ignore[attr-defined]
+    if (owner := node.getparent()) is None:
+        raise ValueError("the text is not in the page")
+    if node.is_attribute:
+        return page.index(owner), 0, list(owner.keys()).index(node.attrname)
+    if node.is_text:
         return page.index(owner), 1
     # A tail follows the last element inside its owner, and the tails of those further in.
     return page.index(_last_inside(owner)), 2, -page.index(owner)

@@ -6,7 +6,7 @@ from itertools import chain, count, islice, takewhile
 
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
 from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element, until_seen
-from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath, value_of
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.run import Run
@@ -44,20 +44,11 @@ def as_css(selector: Value) -> Css:
         raise Failure(str(error)) from None
 
 
-def _once(page: Page, key: object, work: Callable[[], Value]) -> Value:
-    """Work over the whole page that each record may ask for. It is kept while the page cannot change."""
-    if page.memo is None:
-        return work()
-    if key not in page.memo:
-        page.memo[key] = work()
-    return page.memo[key]
-
-
 def search(run: Run, within: Value, css: Css) -> list[Element]:
     if isinstance(within, Element):
         return css.search(run.page_of(within), within)
     if within is DOCUMENT:
-        return _once(run.page, css, lambda: css.search(run.page, None))
+        return run.page.remembered(css, lambda: css.search(run.page, None))
     parts = [found for element in as_selection(within) if (found := css.search(run.page_of(element), element))]
     return parts[0] if len(parts) == 1 else in_order(chain.from_iterable(parts))
 
@@ -154,7 +145,7 @@ def index(run: Run, selection: Selection, among: Value = UNDEFINED) -> int:
     if not truthy(among):
         if not selection or (holder := selection[0].getparent()) is None:
             return 0 if selection and selection[0].tag == "html" else -1
-        positions = _once(run.page, ("children", holder), lambda: dict(zip(holder.iterchildren("*"), count())))
+        positions = run.page.remembered(("children", holder), lambda: dict(zip(holder.iterchildren("*"), count())))
         return positions[selection[0]]
     elements, wanted = (as_css(among)(run.page), selection) if type(among) is str else (selection, as_selection(among))
     return elements.index(wanted[0]) if wanted and wanted[0] in elements else -1

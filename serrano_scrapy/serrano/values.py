@@ -106,7 +106,7 @@ def truthy(value: Value) -> bool:
 
 def selection_text(elements: Sequence[Element]) -> str:
     if len(elements) == 1 and not len(elements[0]):
-        return elements[0].text or ""
+        return elements[0].text or text_content(elements[0])  # an empty slot may show something
     return "".join(map(text_content, elements))
 
 

@@ -16,6 +16,9 @@ from serrano_scrapy.upkeep.fixture import Tape, TapedCall, TapedEvent
 from serrano_scrapy.web.documents import Download
 from serrano_scrapy.web.http import is_web
 
+# A tape knows only how deep in frames it is.
+_SOME_FRAME = Locator(tag="iframe", attributes={}, text="", up=0, around="", path=[], alike=False)
+
 
 class Playback:
     lineage = ""
@@ -23,7 +26,7 @@ class Playback:
     download: Download | None = None
 
     def __init__(self, tape: Tape) -> None:
-        self.frames: list[Locator] = [{}] * tape.depth
+        self.frames: list[Locator] = [_SOME_FRAME] * tape.depth
         self.moves_made = 0
         self._tape = tape
         self._shown = {tape.depth: 0}  # the page at each depth of frames
@@ -144,6 +147,6 @@ class Playback:
 
     def _show(self, move: TapedCall) -> None:
         self.moves_made += 1
-        self.frames, self._shown[move.depth] = [{}] * move.depth, move.page
+        self.frames, self._shown[move.depth] = [_SOME_FRAME] * move.depth, move.page
         if move.error:
             raise PageError(move.error)

@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from lxml import etree
 
-from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.page import Dump, Page
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.errors import PageError, SetupError, SourceError
 from serrano_scrapy.project.files import read_text, shown
@@ -36,6 +36,7 @@ class _State:
     chosen: list[int]
     hidden: list[int] | None
     prefixes: dict[str, str]
+    boxes: list[list[int]] | None = None
 
 
 def folder_of(wrapper: Path) -> Path:
@@ -131,6 +132,7 @@ def _state(page: Page, layout: bool) -> _State:
         [n for n, each in controls.items() if page.checked(each) or page.selected(each)],
         [n for n, each in enumerate(page.elements) if page.hidden(each)] if layout else None,
         {str(page.index(each)): prefix for each, prefix in page.prefixes.items()},
+        None if page.boxes is None else [[page.index(each), *box] for each, box in page.boxes.items()],
     )
 
 
@@ -142,7 +144,16 @@ def _page(markup: str, state: _State) -> Page:
     if not markup.rstrip().endswith(("</html>", "</svg>", "/>")):  # the parser is lenient
         raise ValueError("it is cut short")
     values = [(int(n), value) for n, value in state.values.items()]
-    return Page.from_dump(vars(state) | {"xml": markup, "values": values}, state.url)
+    dump = Dump(
+        xml=markup,
+        encoding=state.encoding,
+        base=state.base,
+        values=values,
+        chosen=state.chosen,
+        hidden=state.hidden,
+        boxes=state.boxes,
+    )
+    return Page.from_dump(dump, state.url)
 
 
 def _typed(kind: Any, value: Any) -> Any:

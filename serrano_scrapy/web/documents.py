@@ -11,6 +11,7 @@ from serrano_scrapy.dom.page import Page
 from serrano_scrapy.web.http import Network, Reply
 
 SHOWN_AS_TEXT = re.compile(r"text/(plain|css|javascript)|application/(.*\+)?json|application/javascript")
+CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]*?\bshadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
 # Where Python's name for an encoding is none of the web's labels.
 LABELS = {"cp932": "shift_jis", "cp949": "euc-kr", "big5hkscs": "big5", "cp874": "windows-874", "ascii": "utf-8"}
 
@@ -60,6 +61,11 @@ def content_type(reply: Reply, network: Network) -> str:
     """With the encoding in which the crawler reads the page, so that the browser guesses no other."""
     encoding = network.decode(reply)[1]
     return f"{reply.media_type or 'text/html'}; charset={LABELS.get(encoding, encoding.replace('_', '-'))}"
+
+
+def with_open_roots(html: bytes) -> bytes:
+    """No script can reach a shadow root that the markup declares as closed, so the browser is told that it is open."""
+    return CLOSED_ROOT.sub(rb"\1open", html)
 
 
 def refresh(header: str, url: str) -> tuple[float, str] | None:

@@ -1,11 +1,12 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from serrano_scrapy.boded.expressions import anchor
 from serrano_scrapy.boded.rows import align
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.xpath import compile_xpath, value_of
+from serrano_scrapy.errors import PageError
 
 
 def items(html, paths):
@@ -77,9 +78,23 @@ LAYOUTS = {
                                 "//H2 //B //I //U", "A 1 x+y p+q; B 2 - -"),
     "threads": ("<ul><li><b>a</b><i>1</i><ul><li><b>b</b><li><b>c</b><i>3</i></ul><li><b>d</b><i>4</i></ul>", "//B //I",
                 "a 1; b -; c 3; d 4"),
-    "dt and dd": (fill("dt:a dd:1 dd:2 dt:b dt:c dd:3"), "//DT //DD", "a 1+2; b -; c 3"),
+    "dt and dd": (fill("dt:a dd:1 dd:2 dt:b dt:c dd:3"), "//DT //DD", "a 1+2; b+c 3"),
     "dd first in the script": (fill("dt:a dd:1 dt:b dd:2"), "//DD //DT", "1 a; 2 b"),
-    "first dt alone": (fill("dt:a dt:b dd:2"), "//DT //DD", "a -; b 2"),
+    "terms that share a dd": (fill("dt:a dt:b dd:2"), "//DT //DD", "a+b 2"),
+    "a dd without a value": ("<dl><dt>a<dd>none<dt>b<dd><i>2</i></dl>", "//DT //I", "a -; b 2"),
+    "a heading that lacks a part": (flat("<hr>", "<h3>a<b>1</b></h3> p:x", "<h3>b<b>2</b></h3> p:y", "h3:c p:z"),
+                                    "//H3 //B //P", "a1 1 x; b2 2 y; c - z"),
+    "rowspan": ("<table><tr><th rowspan=2>x<td>a<tr><td>b<tr><th>y<td>c<tr><td>d</table>", "//TH //TD",
+                "x a; x b; y c; - d"),
+    "rowspans that overlap": ("<table><tr><td rowspan=2><b>x</b><td><i>1</i><td><u>a</u><tr><td rowspan=0><i>2</i>"
+                              "<td><u>b</u><tr><td><b>y</b><td><u>c</u></table>", "//B //I //U", "x 1 a; x 2 b; y 2 c"),
+    "one rowspan over all": ("<table><tr><th rowspan=9>x<td>a<tr><td>b<tr><td>c</table>", "//TH //TD", "x a; x b; x c"),
+    "a rowspan in a record of two rows": ("<table>" + "<tr><th rowspan=2>x<td><b>a</b><tr><td><i>1</i>" * 2,
+                                          "//TH //B //I", "x a 1; x a 1"),
+    "records in columns": ("<table><tr><th><th><b>a</b><th><b>b</b><th><b>c</b><tr><th>T<td><td><i>2</i><td><i>3</i>",
+                           "//B //I", "a -; b 2; c 3"),
+    "columns with gaps that cancel": ("<table><tr><td><b>a</b><td><b>b</b><td><tr><td><td><i>2</i><td><i>3</i>",
+                                      "//B //I", "a -; b 2; - 3"),
     "last dt alone": (fill("dt:a dd:1 dt:b"), "//DT //DD", "a 1; b -"),
     "dd before any dt": (fill("dd:0 dt:a dd:1 dt:b"), "//DT //DD", "- 0; a 1; b -"),
     "a dt without a value": ("<dl><dt><b>a</b><dd>1<dt>none<dd>2<dt><b>c</b><dd>3</dl>", "//B //DD", "a 1; - 2; c 3"),
@@ -190,7 +205,6 @@ LAYOUTS = {
                                   "//B //I", "a 1; b -; c 3"),
     "a list beside records": (wrap("ul", cards("b:a u:x", "b:b", tag="li")) + cards("i:1 i:2"), "//B //U //I",
                               "a x 1; b - 2"),
-    "unrelated lists": (cards("b:a b:b b:c", "i:1 i:2"), "//B //I", "a+b+c 1+2"),
 }
 # fmt: on
 
@@ -199,6 +213,11 @@ LAYOUTS = {
 def test_layouts(name):
     html, paths, expected = LAYOUTS[name]
     assert brief(items(html, paths)) == expected
+
+
+def test_lists_that_cannot_be_paired_fail_by_name():
+    with pytest.raises(PageError, match="//B has 3, //I has 2"):
+        items(cards("b:a b:b b:c", "i:1 i:2"), "//B //I")
 
 
 def test_a_long_table():
@@ -251,7 +270,10 @@ TREES = st.recursive(
 def test_no_value_is_lost_on_any_page(trees):
     html = "".join(f"{piece}v{n}" for n, piece in enumerate("".join(trees).split("@")))
     paths = "//B/text() //DIV/text() //I //H2 //DT //@id"
-    found = items(html, paths)
+    try:
+        found = items(html, paths)
+    except PageError:
+        reject()
     for path in paths.split():
         cells = [item[path] if isinstance(item[path], list) else [item[path]] for item in found]
         assert {value for cell in cells for value in cell} - {None} == {item[path] for item in items(html, path)}

@@ -1,6 +1,7 @@
 """The tree made from HTML, and the one made from the live DOM, against Chromium."""
 
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -10,9 +11,12 @@ from playwright.sync_api import sync_playwright
 
 from serrano_scrapy.browser.linker import link
 from serrano_scrapy.browser.scripts import read_module
+from serrano_scrapy.dom.css_tree import text_content
 from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.reading import plain_text, shown_text
 from serrano_scrapy.dom.serialize import inner_html, outer_html
 from serrano_scrapy.dom.text import text_of
+from serrano_scrapy.web.documents import with_open_roots
 
 URL = "http://localhost/dir/page?q=1"
 SCRIPT = link("dom/dump.js", read_module)
@@ -31,7 +35,7 @@ class Tab:
         route.fulfill(body=self.html if is_page else "", content_type="text/html; charset=utf-8")
 
     def load(self, html):
-        self.html = html
+        self.html = with_open_roots(html.encode())
         self.page.goto(URL)
         return self.dump()
 
@@ -96,7 +100,7 @@ PAGES = {
 SHADOWS = (
     "<div>light<template shadowrootmode=open>in<p><template shadowrootmode=open><b>x</b></template></p></template>"
     "<i>y</i><template shadowrootmode=open>second</template></div><a><template shadowrootmode=open>no</template></a>"
-    "<x-y><template shadowrootmode=closed>secret</template>z</x-y>"
+    "<x-y><template shadowrootmode=closed>closed <slot></slot></template>z</x-y>"
 )
 
 
@@ -126,9 +130,49 @@ def test_form_defaults_are_the_browsers(tab):
 def test_shadow_roots_read_as_children(tab):
     live = tab.load(SHADOWS)
     assert shape(Page.from_html(SHADOWS, URL)) == shape(live)
-    assert text_of(live.root) == "in x lighty z"
+    assert text_of(live.root) == "in x closed z"
     children = tab.run("probe.dumpDocument(false).elements.map(e => probe.childrenOf(e).map(c => c.localName))")
     assert children == [[child.tag for child in each.iterchildren("*")] for each in live.elements]
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_slots_read_as_shown(tab, mode):
+    page = tab.load(
+        "<x-price id=outer>now<b slot=sum>12</b><u slot=none>unslotted</u></x-price><script>"
+        f"const root = outer.attachShadow({{mode: '{mode}'}});"
+        "root.innerHTML = '<style>i {}</style><slot name=lead>From</slot> <x-sum><slot name=sum>0</slot></x-sum>"
+        " <i><slot></slot></i>';"
+        f"root.children[2].attachShadow({{mode: '{mode}'}}).innerHTML = '[<slot></slot>]'</script>"
+    )
+    for each in page, tab.dump(layout=True):
+        for read in text_of, text_content, partial(shown_text, each):
+            found = [read(each.root.find(f".//{tag}")) for tag in ("x-price", "x-sum", "i")]
+            assert found == ["From [12] now", "[12]", "now"]
+    assert page.root.find(".//x-price/b").text == "12"
+    assert tab.run("outer.shadowRoot === null") is (mode == "closed")
+
+
+def test_a_script_may_take_over_a_root_that_the_markup_closed(tab):
+    page = tab.load(
+        "<p id=host><template shadowrootmode=closed>sent</template></p>"
+        "<script>host.attachShadow({mode: 'closed'}).append('drawn')</script>"
+    )
+    assert text_of(page.root) == "drawn"
+
+
+def test_what_a_person_sees(tab):
+    tab.load(
+        "<style>.no {display: none} .ghost {visibility: hidden} .aloud {position: absolute; width: 1px; height: 1px;"
+        "overflow: hidden}</style><div><b class=no>a</b><b class=ghost>b <i style='visibility: visible'>one</i></b> "
+        "<b class=aloud>c</b><span style='display: contents'>two</span><div><p style='float: left'>three</div>"
+        "<details><summary>four</summary><p>d</details><input id=a><input class=no value=e>"
+        "<input type=password value=f>"
+        "<select><option>g<option selected>six</select><textarea id=b>h</textarea></div>"
+    )
+    tab.run("a.value = 'five'; b.value = 'se  ven'")
+    page = tab.dump(layout=True).copy()
+    assert shown_text(page, page.root) == "one two three four five six se ven"
+    assert [plain_text(page, each) for each in page.root.iter("input", "textarea")] == ["five", "e", "", "se  ven"]
 
 
 TAGS = (

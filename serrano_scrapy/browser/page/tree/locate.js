@@ -1,6 +1,6 @@
 // Finds again the element that a locator describes. dom/locator.py makes them, by the same rules.
 
-import {dumpDocument} from '../../../dom/dump.js';
+import {dumpDocument, shadowRootOf} from '../../../dom/dump.js';
 import {elementAt} from './paths.js';
 import {snapshots} from './snapshots.js';
 import {volatileElements} from './volatile.js';
@@ -16,7 +16,7 @@ export function leadingText(element) {
   let text = '';
   const walk = parent => {
     if (TEXTLESS.includes(parent.localName) || volatileElements.get(parent)) return;
-    for (const holder of [parent.shadowRoot, parent]) {
+    for (const holder of [shadowRootOf(parent), parent]) {
       for (let node = holder?.firstChild; node && text.length < LOCATOR_TEXT; node = node.nextSibling) {
         if (node.nodeType === Node.ELEMENT_NODE) walk(node);
         else if (node.nodeType === Node.TEXT_NODE && !volatileElements.has(parent)) text += node.data.replace(UNCOMPARED, '');

@@ -1,8 +1,15 @@
 // Ways up and down the tree, through shadow roots.
 
-import {childrenOf} from '../../../dom/dump.js';
+import {childrenOf, shadowRootOf} from '../../../dom/dump.js';
 
-export const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+// A node's own assignedSlot keeps a closed root secret.
+function slotOf(node) {
+  const root = node.parentElement && shadowRootOf(node.parentElement);
+  if (root?.mode !== 'closed') return node.assignedSlot;
+  return [...root.querySelectorAll('slot')].find(slot => slot.assignedNodes().includes(node));
+}
+
+export const parentOf = node => slotOf(node) ?? node.parentElement ?? node.getRootNode().host;
 export const lineOf = node => node ? [node, ...lineOf(parentOf(node))] : [];
 
 export function elementAt(path) {
