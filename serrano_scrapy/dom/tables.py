@@ -26,7 +26,7 @@ class Cell(NamedTuple):
     row: Element  # in which it is shown, which need not be the one that holds it
 
 
-class Column(NamedTuple):
+class ColumnName(NamedTuple):
     number: int  # from 1
     heading: str  # that names this column alone; empty if none does
 
@@ -203,7 +203,7 @@ def _tables(within: Element, nested: bool) -> list[Element]:
     return outer + [table for table in inner if _owner(table) is table]
 
 
-def column_of(page: Page, element: Element) -> Column | None:
+def column_of(page: Page, element: Element) -> ColumnName | None:
     """The column of the cell that an element is, or is in."""
     cell = next(filter(is_cell, (element, *element.iterancestors())), None)
     row = None if cell is None else next(filter(is_row, cell.iterancestors()), None)
@@ -217,5 +217,5 @@ def column_of(page: Page, element: Element) -> Column | None:
     for level in reversed(range(len(texts))):
         with suppress(PageError):
             if (heading := " ".join(texts[level:]).strip()) and grid.named(heading) == [position]:
-                return Column(position + 1, heading)
-    return Column(position + 1, "")
+                return ColumnName(position + 1, heading)
+    return ColumnName(position + 1, "")

@@ -1,5 +1,17 @@
 // Made from browser/messages.py, which explains each field, by `python -m tests.support.declarations`.
 
+export interface Locator {
+  tag: string;
+  attributes: Record<string, string>;
+  text: string;
+  up: number;
+  around: string;
+  path: Array<number>;
+  alike: boolean;
+  serial?: string;
+  position?: number;
+}
+
 export interface CodeInput {
   variables: Record<string, any>;
   reads: boolean;
@@ -24,7 +36,7 @@ export interface Take {
 export interface EventOrder {
   type: string;
   value: string | number | Array<string> | null;
-  target: Record<string, any> | null;
+  target: Locator | null;
   repeats: boolean;
   stepwise: boolean;
   file: Upload | null;
@@ -89,13 +101,13 @@ export interface CodeOutcome {
 }
 
 export interface SnapshotNews {
-  dump: Record<string, any>;
+  dump: any;
   volatile: Array<number>;
   rotating: Array<number>;
 }
 
 export interface NextRound {
-  target: Record<string, any> | null;
+  target: Locator | null;
 }
 
 export interface RepeatNews {
