@@ -14,7 +14,7 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.url import url_is_from_any_domain
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
-from serrano_scrapy.net.turns import Turns
+from serrano_scrapy.net.event_times import EventTimes
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
 from serrano_scrapy.project.settings import default_context, playwright_proxy
 from serrano_scrapy.web.cookies import cookie_header, cookies_after, joined
@@ -33,7 +33,7 @@ class ScrapyNetwork:
         self.folder_origins: set[str] = set()  # of the folders that this crawl serves
         self._crawler = crawler
         self._timeout = min(timeout, settings.getfloat("DOWNLOAD_TIMEOUT") or timeout)
-        self._turns = None if settings.getbool("HTTPCACHE_ENABLED") else Turns(crawler)
+        self._times = None if settings.getbool("HTTPCACHE_ENABLED") else EventTimes(crawler)
         self._cookies = settings.getbool("COOKIES_ENABLED")
         self._allowed_statuses = {int(status) for status in settings.getlist("HTTPERROR_ALLOWED_CODES")}
         self._allows_all = settings.getbool("HTTPERROR_ALLOW_ALL")
@@ -120,7 +120,7 @@ class ScrapyNetwork:
         return PageError(f"no reply from {url}: {type(error).__name__}: {error}".rstrip(": "))
 
     def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
-        return self._turns.present(host_of(page_url)) if self._turns else nullcontext()
+        return self._times.present(host_of(page_url)) if self._times else nullcontext()
 
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies:
         return cookies_after(cookies, reply)

@@ -82,9 +82,7 @@ def test_what_a_page_makes_of_a_password_is_not_stored(project, site):
 
 def test_an_argument_is_a_secret_by_its_name(project, site):
     served = site({"/": "<p>start", "/key": lambda asked: f"<p id=out>{len(asked.query['k'])}"})
-    steps = "".join(
-        f"<EVENT service='Leaf' url='/{path}?k={{{{token}}}}' once='true'/>" for path in ("key", "gone")
-    )
+    steps = "".join(f"<EVENT service='Leaf' url='/{path}?k={{{{token}}}}' once='true'/>" for path in ("key", "gone"))
     for token, settings in ("Qx7-one", EVERYTHING_ON), ("Qx7-another", {"HTTPCACHE_ENABLED": True}):
         result = project.run(served.url, steps, settings, {"token": token}, Leaf=SAVE)
         assert not leaks(project, result.expect(saved(len(token)), 1).says("/gone?k=***"))

@@ -93,8 +93,6 @@ export const BLOCKED_PATIENCE_MS = 1000;
 export const API_PATIENCE_MS = 5000;
 /** For a call that is refused at once or else waits for a person, as a passkey prompt does. */
 export const DOUBT_PATIENCE_MS = 250;
-/** For a view transition, whose update may wait for the clock. */
-export const TRANSITION_PATIENCE_MS = 3000;
 /** For a real animation frame. An <iframe> that is out of view gets none. */
 export const DRAW_PATIENCE_MS = window === top ? 3000 : 250;
 /** Observers that keep changing the layout for more frames are endless work. */

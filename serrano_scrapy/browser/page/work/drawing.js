@@ -2,9 +2,9 @@
 
 import {move} from '../core/move.js';
 import {nextTask, real} from '../core/real.js';
-import {hold, work} from '../core/work.js';
+import {begin, hold, work} from '../core/work.js';
 import {wrap} from '../core/wrap.js';
-import {DRAW_PATIENCE_MS, TRANSITION_PATIENCE_MS} from '../limits.js';
+import {API_PATIENCE_MS, DRAW_PATIENCE_MS} from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
 import {changes, shadowRoots} from '../tree/mutations.js';
 
@@ -29,12 +29,17 @@ for (const observer of [IntersectionObserver, ResizeObserver]) {
   });
 }
 
-wrap(Document.prototype, 'startViewTransition', (start, self, args) => {
-  const transition = start.apply(self, args);
-  transition.ready.then(finishAnimations, () => {});
-  hold(transition.finished, TRANSITION_PATIENCE_MS).catch(() => {});
-  return transition;
-});
+// A view transition waits for pictures of the page, which may never be drawn. Skipped, it makes its update at once.
+for (const owner of [Document.prototype, Element.prototype]) {
+  wrap(owner, 'startViewTransition', (start, self, [options]) => {
+    const update = typeof options === 'function' ? options : options?.update, called = begin(API_PATIENCE_MS);
+    const transition = start.call(self, {types: options?.types, update: () => (called(), update?.())});
+    transition.skipTransition();
+    transition.ready.catch(() => {});
+    transition.updateCallbackDone.then(() => hold(transition.finished, API_PATIENCE_MS), () => {});
+    return Object.defineProperty(transition, 'ready', {value: transition.updateCallbackDone});
+  });
+}
 
 for (const [owner, name] of [[Element.prototype, 'animate'], [Animation.prototype, 'play'], [Animation.prototype, 'reverse']]) {
   wrap(owner, name, (start, self, args) => {

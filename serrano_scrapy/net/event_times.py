@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 ASKING_SECONDS = 0.25  # for an event's request to join the queue, where the next event has to count it
 
 
-class Turns:
+class EventTimes:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._latest: dict[str, asyncio.Future[None]] = {}  # by host: done when its latest event has had time to ask
