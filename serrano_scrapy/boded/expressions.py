@@ -13,6 +13,7 @@ from serrano_scrapy.dom.css import Css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import squash
 from serrano_scrapy.dom.xpath import XPath
+from serrano_scrapy.dom.xpath_nodes import is_node
 from serrano_scrapy.dom.xpath_syntax import Path, parse, parts_of
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
@@ -29,6 +30,10 @@ class Selector:
     @property
     def names(self) -> frozenset[str]:
         return self.query.variables if isinstance(self.query, XPath) else frozenset()
+
+    @property
+    def is_css(self) -> bool:
+        return isinstance(self.query, Css)
 
     @property
     def needs_layout(self) -> bool:
@@ -55,7 +60,7 @@ class Selector:
     def __call__(self, page: Page, node: Any, variables: Mapping[str, Any], file: str | None) -> Any:
         """A list of nodes, or one value."""
         if isinstance(self.query, Css):
-            return self.query(page, None if node is None else owner(node))
+            return self.query(page, owner(node) if is_node(node) else None)
         found = self.query(page, node, variables, file)
         if isinstance(found, float):
             return None if not math.isfinite(found) else int(found) if found.is_integer() else found

@@ -2,8 +2,9 @@
 
 import json
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
+from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -14,11 +15,12 @@ from serrano_scrapy.boded.finds import Finds
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
 from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook
 from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
-from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.boded.scope import AROUND, Scope
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.xpath import XPathError, value_of
+from serrano_scrapy.dom.xpath_nodes import is_node
 from serrano_scrapy.errors import FoundNothing, PageError, Skipped, WrapperError
-from serrano_scrapy.state.branch import Branch, Fork, Harvest, Tally, Task, Turn
+from serrano_scrapy.state.branch import BLANK, Branch, Fork, Harvest, Tally, Task, Turn
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.web.http import page_identity
 
@@ -57,6 +59,8 @@ class Program(Protocol):
     def is_rightly_empty(self, service: str, page: Page) -> bool: ...
 
     def names_below(self, number: int) -> set[str]: ...
+
+    def local_file(self, template: Template, text_of: Callable[[str], str] | None = None) -> Path: ...
 
     def place(self, line: int | None) -> str: ...
 
@@ -111,8 +115,10 @@ class ServiceRun:
         nodes = {name: unpack_node(packed, replica) for name, packed in task.nodes.items()}
         node = unpack_node(task.node, replica) if task.node else None
         scope = Scope(dict(task.variables), nodes, node, page=replica.page)
+        self.finds.found |= replica.page.url == BLANK
+        holder = self.script.steps[task.steps]
         try:
-            await self.steps_or_failure(self.script.steps[task.steps].steps, scope)
+            await self.steps_or_failure([holder] if task.part else holder.steps, scope)
         finally:
             found_nothing = self.finds.are_none and not self.host.has_file()
             if found_nothing or self.finds.lack_values:
@@ -173,7 +179,12 @@ class ServiceRun:
 
     async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
         names = ChainMap(scope.nodes, scope.variables, self.script.given) if selector.names else {}
-        found = selector(self.replica.page, scope.node, names, await self.host.file() if selector.reads_file else None)
+        found = selector(
+            self.replica.page,
+            scope.element if selector.is_css else scope.node,
+            names,
+            await self.host.file() if selector.reads_file else None,
+        )
         self.tally(step).matches += len(found) if isinstance(found, list) else found not in (None, "")
         return found
 
@@ -200,7 +211,8 @@ class ServiceRun:
 
     def _value(self, name: str, scope: Scope) -> Any:
         if name in scope.nodes:
-            return value_of(self.replica.page, scope.nodes[name])
+            node = scope.nodes[name]
+            return value_of(self.replica.page, node) if is_node(node) else node
         if name not in scope.variables and name not in self.script.given:
             raise PageError(f"{name} has no value on this branch")
         return scope.variables.get(name, self.script.given.get(name))
@@ -230,9 +242,15 @@ class ServiceRun:
             self._outlooks[key] = outlook(self.script.steps[service].steps, self.replica.page)
         return self._outlooks[key]
 
-    async def fork_steps(self, step: Runnable, scope: Scope) -> None:
+    async def fork_steps(self, step: Runnable, scope: Scope, part: range | None = None) -> None:
+        """One turn of a FOREACH, or those in `part`."""
+        node = None if scope.node is None else pack_node(scope.node, self.replica)
         task = Task(
-            step.number, self.task.service, node=pack_node(scope.node, self.replica), matched=self.finds.matched
+            step.number,
+            self.task.service,
+            node=node,
+            part=[part.start, part.stop] if part else None,
+            matched=self.finds.matched,
         )
         self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn))
 
@@ -240,7 +258,8 @@ class ServiceRun:
         self, step: Runnable, scope: Scope, event: Event | None, task: Task, with_page: bool = False
     ) -> Branch:
         # On another page a FOREACH's node is only a copy, and only a script that names it needs one.
-        used = {name: node for name, node in scope.nodes.items() if name in self.script.names_below(task.steps)}
+        below = self.script.names_below(task.steps)
+        used = {name: node for name, node in scope.nodes.items() if name in below or (name == AROUND and not event)}
         task.nodes = {name: pack_node(node, None if event else self.replica) for name, node in used.items()}
         task.variables = dict(scope.variables)
         task.seen = self.task.seen if task.service in self.script.leading_to_loops else ""

@@ -1,17 +1,20 @@
 """A whole script: read from its markup, checked, and ready to run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, declared
 from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.local_files import local_file
 from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
+from serrano_scrapy.boded.series import FileSeries
 from serrano_scrapy.boded.steps import STEPS, Collecting, Else, EventStep, Foreach, If, Scrape, Service, Step, Var
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
@@ -34,10 +37,10 @@ class Root:
 
 @dataclass(kw_only=True)
 class Init:
-    """The first page and its service."""
+    """The first page and its service. Without `url`, the page is blank."""
 
     line: int
-    url: Template = attribute(url=kinds.TEMPLATE)
+    url: Template = attribute(Template(""), url=kinds.TEMPLATE)
     service: str = attribute(service=kinds.NAME)
 
 
@@ -49,6 +52,8 @@ class Surroundings:
     environment: Mapping[str, str] = field(default_factory=dict)
     bodedlets: Mapping[str, Any] = field(default_factory=dict)
     load_wrapper: Callable[[str], Wrapper] | None = None  # raises ValueError or WrapperError
+    folder: Path | None = None  # the script's
+    load_rows: Callable[[Path, Sequence[str], str | None], FileSeries] | None = None  # raises SourceError
 
 
 class Script:
@@ -92,12 +97,64 @@ class Script:
     def is_rightly_empty(self, service: str, page: Page) -> bool:
         return self.services[service].empty is True or self.shows_empty_sign(service, page)
 
+    def local_file(self, template: Template, text_of: Callable[[str], str] | None = None) -> Path:
+        """`text_of` gives a name's value on a branch. Raises ValueError if the script may not read the file."""
+        of_pages = {step.name for step in self.steps if isinstance(step, Foreach) and step.selector}
+        of_pages |= set(map(_variable_of, self.steps))
+        read = [name for name in template.names if {name, name.partition(".")[0]} & of_pages]
+        arguments = {name: value for name, value in self.given.items() if not self._is_variable(name)}
+        return local_file(template, text_of or self._argument, arguments, read, self._surroundings.folder)
+
+    def rows(self, file: Template, columns: Sequence[str]) -> FileSeries | None:
+        """None if it depends on arguments that are not known yet."""
+        if not self._surroundings.load_rows:
+            raise ValueError("file needs a script that is a file")
+        if self._surroundings.arguments is None and file.names and not any(map(self._is_variable, file.names)):
+            return None
+        return self._surroundings.load_rows(
+            self.local_file(file), columns, None if self.url_list else self._option("column")
+        )
+
+    def constant(self, template: Template) -> str | None:
+        """Its text, if the arguments alone decide it."""
+        is_known = all(name in self.given and not self._is_variable(name) for name in template.names)
+        return template.fill(self._argument) if is_known else None
+
+    def _argument(self, name: str) -> str:
+        if name not in self.given or self._is_variable(name):
+            raise ValueError(f"only arguments can name this file, and {name} is none")
+        return str(self.given[name])
+
+    def columns_of(self, loop: str, number: int) -> list[str]:
+        """Those that the steps below a FOREACH name, as in {{row.city}}."""
+        parted = (name.partition(".") for name in self.names_below(number) - self._variables)
+        return sorted(column for owner, _, column in parted if owner == loop and column)
+
     def place(self, line: int | None) -> str:
         return f"{self.file}:{line}"
 
     @cached_property
     def given(self) -> dict[str, Any]:
         return self.from_environment | self.arguments
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of the variables and arguments that it uses."""
+        return {name for part in (*self._inits, *self.steps) for name in _names(part)}
+
+    @cached_property
+    def url_list(self) -> str | None:
+        """The `urls` argument, which takes the place of INIT's URL."""
+        return self._option("urls")
+
+    def _option(self, name: str) -> str | None:
+        """An argument with a meaning of its own, unless the script has another use for it."""
+        return None if name in self.names or name not in self.arguments else str(self.arguments[name])
+
+    @property
+    def files(self) -> list[tuple[int, FileSeries]]:
+        """The rows of each FOREACH that reads a file, with its line."""
+        return [(step.line, step.rows) for step in self.steps if isinstance(step, Foreach) and step.rows is not None]
 
     @property
     def first_service(self) -> Service:
@@ -234,33 +291,47 @@ class Script:
                 raise ScriptError(f"{tag.name} needs {' or '.join(each.spellings)}", self.file, tag.line)
         return kind(line=tag.line, **values)  # type: ignore[call-arg]
 
+    @contextmanager
+    def _checking(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self._faults.append(ScriptError(str(error), self.file, line))
+        except SourceError as error:
+            self._faults.append(error if error.line else ScriptError(str(error), self.file, line))
+
+    @cached_property
+    def _loops(self) -> set[str]:
+        return {step.name for step in self.steps if isinstance(step, Foreach)} - {""}
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        return {*map(_variable_of, self.steps), *self._loops} - {""}
+
+    def _is_variable(self, name: str) -> bool:
+        return name in self._variables or name.partition(".")[0] in self._loops
+
     def _check(self) -> None:
-        variables = {*map(_variable_of, self.steps), *(step.name for step in self.steps if isinstance(step, Foreach))}
-        parts: list[Init | Step] = [*self._inits, *self.steps]
-        for part in parts:
-            try:
-                if isinstance(part, Init):
-                    part.service = self.service(part.service).name
-                else:
-                    part.check(self)
-                for name in _names(part):
-                    self._check_name(name, set() if isinstance(part, Init) else variables)
-            except ValueError as error:
-                self._faults.append(ScriptError(str(error), self.file, part.line))
-            except SourceError as error:
-                self._faults.append(error if error.line else ScriptError(str(error), self.file, part.line))
+        for init in self._inits:
+            with self._checking(init.line):
+                init.service = self.service(init.service).name
+                for name in () if self.url_list else _names(init):
+                    self._check_name(name, may_be_variable=False)
+        for step in self.steps:
+            with self._checking(step.line):
+                step.check(self)
+                for name in _names(step):
+                    self._check_name(name, may_be_variable=True)
+        for step in () if self._faults else self.steps:
+            with self._checking(step.line):
+                step.complete(self)
         if self._faults:
             return
-        for step in self.steps:
-            try:
-                if isinstance(step, Collecting) and step.into:
-                    step.check_into()
-            except ValueError as error:
-                raise ScriptError(str(error), self.file, step.line) from None
         for name in self.looping:
             for step in _outside_foreach(self.services[name]):
                 if isinstance(step, EventStep):
                     step.leads_on = name in {step.service, *self._reached_from(step.service)}
+
         reached = {self.init.service, *self._reached_from(self.init.service)}
         if not any(step.emits and not step.is_collected for name in reached for step in self.services[name].walk()):
             cause = (
@@ -269,16 +340,16 @@ class Script:
             collects = any(step.is_collected for step in self.steps)
             raise ScriptError(cause + " outside a loop with into" * collects, self.file, self.init.line)
 
-    def _check_name(self, name: str, variables: set[str]) -> None:
+    def _check_name(self, name: str, may_be_variable: bool) -> None:
         if name in self.arguments:
             return
         environment = self._surroundings.environment
         spelt = ENVIRONMENT_PREFIX + name.upper().replace("-", "_")
         if (value := environment.get(spelt, environment.get(ENVIRONMENT_PREFIX + name))) is not None:
             self.from_environment[name] = value
-        elif name not in variables and self._surroundings.arguments is not None:
+        elif not (may_be_variable and self._is_variable(name)) and self._surroundings.arguments is not None:
             cause = f"{name} is no variable and no argument: give -a {name}=VALUE, or set {spelt}"
-            alike = [each for each in (*variables, *self.arguments) if each.lower() == name.lower()]
+            alike = [each for each in (*self._variables, *self.arguments) if each.lower() == name.lower()]
             raise ValueError(cause + (f"; did you mean {alike[0]!r}?" if alike else ""))
 
 

@@ -38,7 +38,9 @@ async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerat
             leave_no_trace(settings)
 
         async def load_plan(self, runner: JobRunner) -> Plan:
-            return ScriptPlan(runner, path, text)
+            plan = ScriptPlan(runner, path, text)
+            await plan.load()
+            return plan
 
     def note_item(item: Any) -> None:
         items.append(item)

@@ -1,7 +1,8 @@
 """The user's files: where they are, and reading them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from w3lib.encoding import read_bom
 
 from serrano_scrapy.errors import SetupError, SourceError, unknown
 from serrano_scrapy.project.home import project_folder
+from serrano_scrapy.project.lists.columns import FileRows
 from serrano_scrapy.project.settings import mapping
 
 if TYPE_CHECKING:
@@ -42,6 +44,13 @@ def find_file(name: str, suffix: str, settings: BaseSettings) -> Path:
 def shown(path: Path) -> str:
     path, here = path.absolute(), Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def opened(path: Path) -> BufferedReader:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror}", shown(path)) from None
 
 
 def read_text(path: Path) -> str:
@@ -79,10 +88,9 @@ def read_script(
     """The script, and the text of each wrapper that it names. With `arguments` None, any argument may be named."""
     from serrano_scrapy.boded.script import Script, Surroundings
 
-    wrappers = {}
+    wrappers, folder = {}, path.resolve().parent
 
     def load_wrapper(name: str) -> Wrapper:
-        folder = path.resolve().parent
         file = next((each for each in (folder / name, folder / f"{name}.json") if each.is_file()), folder / name)
         if not file.resolve().is_relative_to(folder):
             raise ValueError(f"the wrapper {name!r} is outside the script's folder")
@@ -91,5 +99,10 @@ def read_script(
         wrappers[name] = read_text(file)
         return parse_wrapper(wrappers[name], shown(file), settings)
 
-    surroundings = Surroundings(arguments, os.environ, mapping(settings, "BODED_BODEDLETS"), load_wrapper)
+    def load_rows(file: Path, columns: Sequence[str], main_column: str | None) -> FileRows:
+        with opened(file) as data:
+            return FileRows(data, shown(file), columns, main_column)
+
+    bodedlets = mapping(settings, "BODED_BODEDLETS")
+    surroundings = Surroundings(arguments, os.environ, bodedlets, load_wrapper, folder, load_rows)
     return Script(read_text(path) if text is None else text, shown(path), surroundings), wrappers

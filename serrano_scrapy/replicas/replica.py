@@ -20,11 +20,21 @@ from serrano_scrapy.replicas.doubts import Doubts
 from serrano_scrapy.replicas.events import Pinning
 from serrano_scrapy.replicas.plain import PlainLoader, Unrendered
 from serrano_scrapy.replicas.rendering import Moved, Rendering
+from serrano_scrapy.state.branch import BLANK
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
-from serrano_scrapy.web.http import STAMP, Ask, HttpStatusError, Network, Purpose, Reply, new_stamp, without_fragment
+from serrano_scrapy.web.http import (
+    STAMP,
+    Ask,
+    HttpStatusError,
+    Network,
+    Purpose,
+    Reply,
+    new_stamp,
+    without_fragment,
+)
 
 KEPT_SNAPSHOTS = 8  # as in page/tree/snapshots.js
 
@@ -118,7 +128,10 @@ class Replica:
                 self._stay(left)
             await self.come_to_rest()
             return
-        assert position.trail
+        if not position.trail:  # a script without a first URL
+            blank = Reply(BLANK, 200, [("Content-Type", "text/html")], b"")
+            await self._read(Unrendered(blank, "", await self.store.visitor(position.visitor)))
+            return
         move = await self.store.move(position.trail)
         self.frames = position.frames
         if move.rendered:
@@ -359,6 +372,10 @@ class Replica:
         earlier, snapshot = self.snapshot_of(element), self.snapshot
         if not earlier or earlier is snapshot:
             return element
+        # What is still followed is still needed, so it is the last to be let go.
+        kept = self._snapshots[len(self.frames)]
+        kept.remove(earlier)
+        kept.insert(-1, earlier)
         if earlier.serial and self.is_rendered:
             position = await self.rendering.ask(
                 self.frames, "follow", earlier.serial, earlier.page.index(element), snapshot.serial

@@ -17,4 +17,6 @@ class BodedSpider(JobSpider):
     async def load_plan(self, runner: JobRunner) -> Plan:
         if not (name := self.script or self.arguments.get("script")):
             raise SetupError("name a script: scrapy crawl boded -a script=FILE")
-        return ScriptPlan(runner, find_file(name, ".xml", self.settings))
+        plan = ScriptPlan(runner, find_file(name, ".xml", self.settings))
+        await plan.load()
+        return plan

@@ -15,11 +15,13 @@ from serrano_scrapy.crawl.plan import Arrival, Claim, Plan
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.errors import PageError, ScriptError
 from serrano_scrapy.project.files import read_script
+from serrano_scrapy.project.lists.pages import UrlList
 from serrano_scrapy.project.urls import web_start
 from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.spiders.host import CrawlHost
 from serrano_scrapy.state.branch import Branch, Task
-from serrano_scrapy.state.event import visit
+from serrano_scrapy.state.event import Event, visit
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Position
 from serrano_scrapy.web.http import digest, page_identity, without_fragment
@@ -47,7 +49,19 @@ class ScriptPlan(Plan):
         for service in script.services.values():
             if service.reads_file and not self._stores_files:
                 raise ScriptError("file() needs the FILES_STORE setting", script.file, service.line)
-        self._start_url = web_start(script, folder) or runner.serve(script.start, folder)
+        self._folder, self._wrappers = folder, wrappers
+        self._list = UrlList(script.url_list, runner.arguments.get("column")) if script.url_list else None
+        self._start: Event | None = None
+
+    async def load(self) -> None:
+        script, is_durable = self.script, self._runner.ledger.durable
+        if self._list is not None:
+            await self._list.read(self._runner.crawler)
+            self.identity |= self._list.identity() if is_durable else {}
+        elif script.init.url.source:
+            self._start = visit(web_start(script, self._folder) or self._runner.serve(script.start, self._folder))
+        if is_durable:
+            self.identity |= {f"the file of line {line}": rows.digest() for line, rows in script.files}
 
     def _name_secrets(self, secrets: Secrets) -> None:
         for name, value in self.script.from_environment.items():
@@ -59,7 +73,10 @@ class ScriptPlan(Plan):
                 live.name_literals(unit, secrets)
 
     def seeds(self) -> Iterable[Branch]:
-        return [Branch(Position(), visit(self._start_url), self.script.first_service.task, self.script.init.line)]
+        task = self.script.first_service.task
+        if self._list is not None:
+            return (Branch(Position(), visit(url), task, line) for line, url in self._list)
+        return [Branch(Position(), self._start, task, self.script.init.line)]
 
     def _service(self, branch: Branch) -> Service:
         return self.script.services[branch.task.service]
@@ -68,7 +85,7 @@ class ScriptPlan(Plan):
         return Needs(self._service(branch).render, self._service(branch).needs_layout, branch.optional)
 
     def place(self, branch: Branch) -> str:
-        return self.script.place(branch.line)
+        return (self._list if branch.is_seed and self._list is not None else self.script).place(branch.line)
 
     async def is_wanted(self, branch: Branch, claim: Claim) -> bool:
         return not branch.visits or await self._may_have(branch.task, branch.visits, claim)
@@ -150,6 +167,11 @@ class ScriptPlan(Plan):
         logger.warning("%s: no VAR of %s matched on %s", self.script.place(service.line), service.name, url)
 
     def remarks(self, marks: set[str]) -> Iterable[str]:
+        script, runner = self.script, self._runner
+        yield from filter(None, (rows.remark for _, rows in script.files))
+        column = ["column"] if script.files or script.url_list else []
+        read = {"script", *column, *script.names, *named_in(self._wrappers.values())}
+        yield from unread(runner.arguments, read, runner.crawler.settings)
         for step in self.script.steps:
             place, selector = self.script.place(step.line), getattr(step, "selector", None)
             unmatched = f"ran {step.number}" in marks and f"matched {step.number}" not in marks

@@ -1,24 +1,28 @@
 """The plan of a crawl that runs Serrano wrappers on a list of URLs."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from serrano_scrapy.boded import live
 from serrano_scrapy.crawl.plan import Arrival, Plan
 from serrano_scrapy.crawl.runner import JobRunner
-from serrano_scrapy.errors import PageError, SetupError, SourceError, WrapperError
+from serrano_scrapy.errors import PageError, SetupError, WrapperError
 from serrano_scrapy.plugin.queries import PendingItem
-from serrano_scrapy.project.files import read_text, shown, wrappers_folder
+from serrano_scrapy.project.files import wrappers_folder
+from serrano_scrapy.project.lists.pages import UrlList
 from serrano_scrapy.project.routing import Routing
-from serrano_scrapy.project.urls import names_file, read_urls, web_url
+from serrano_scrapy.project.urls import names_file, web_url
 from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import visit
 from serrano_scrapy.state.trail import Position
 
 if TYPE_CHECKING:
     from serrano_scrapy.serrano import Unit
+
+OWN_ARGUMENTS = ("wrapper", "url", "column", "unit", "action", "render")
 
 
 class WrapperPlan(Plan):
@@ -29,9 +33,11 @@ class WrapperPlan(Plan):
         if self._render not in ("auto", "always", "never"):
             raise SetupError(f"render is {self._render!r}; it must be auto, always or never")
         self.routing = Routing(runner.crawler, source)
+        self._first: list[tuple[None, str]] = []
+        self._list: UrlList | None = None
 
     async def load(self) -> None:
-        texts = self._read_urls()
+        await self._read_urls()
         await self.routing.refresh()
         if not (wrapper := self.routing.wrapper):
             folder = wrappers_folder(self._settings)
@@ -39,28 +45,28 @@ class WrapperPlan(Plan):
         wrapper.check_names(*self._names)
         for unit in wrapper.units():
             live.name_literals(unit, self._runner.browsing.secrets)
-        units = {self.unit(url): None for _, url in self._urls} if wrapper.routed else [self.unit(self._urls[0][1])]
+        units = {self.unit(url): None for _, url in islice(self._urls(), None if wrapper.routed else 1)}
         self.columns = list(dict.fromkeys(column for unit in units if unit for column in unit.columns))
-        self.identity = self.routing.texts | texts
+        self.identity = self.routing.texts | (
+            self._list.identity() if self._list and self._runner.ledger.durable else {}
+        )
 
-    def _read_urls(self) -> dict[str, str]:
-        self._urls: list[tuple[int | None, str]] = []
-        self._list, texts = "", {}
-        if given := self.arguments.get("url"):
+    async def _read_urls(self) -> None:
+        given, source = self.arguments.get("url"), self.arguments.get("urls")
+        if not (given or source):
+            raise SetupError("name the pages: -a url=URL, or -a urls=FILE with one on each line")
+        if given:
             if names_file(given, folder := wrappers_folder(self._settings)):
                 given = self._runner.serve(given, folder)
             if not (url := web_url(given.strip())):
                 raise SetupError(f"url is {given!r}; it must be a URL that starts with http:// or https://")
-            self._urls.append((None, url))
-        if name := self.arguments.get("urls"):
-            self._list = shown(Path(name))
-            texts["list of URLs"] = read_text(Path(name))
-            self._urls += read_urls(texts["list of URLs"], self._list)
-            if not self._urls:
-                raise SourceError("there is no URL in this file", self._list)
-        if not self._urls:
-            raise SetupError("name the pages: -a url=URL, or -a urls=FILE with one on each line")
-        return texts
+            self._first = [(None, url)]
+        if source:
+            self._list = UrlList(str(source), self.arguments.get("column"))
+            await self._list.read(self._runner.crawler)
+
+    def _urls(self) -> Iterator[tuple[int | None, str]]:
+        return chain(self._first, self._list or ())
 
     def unit(self, url: str) -> Unit | None:
         try:
@@ -69,7 +75,7 @@ class WrapperPlan(Plan):
             return None
 
     def seeds(self) -> Iterable[Branch]:
-        return (Branch(Position(), visit(url), line=line) for line, url in self._urls)
+        return (Branch(Position(), visit(url), line=line) for line, url in self._urls())
 
     def needs(self, branch: Branch) -> Needs:
         if not (unit := self.unit(branch.url)):
@@ -77,7 +83,7 @@ class WrapperPlan(Plan):
         return Needs("always" if unit.is_live and self._render != "never" else self._render, unit.needs_layout)
 
     def place(self, branch: Branch) -> str:
-        return f"{self._list}:{branch.line}" if branch.line else "-a url"
+        return self._list.place(branch.line) if self._list and (branch.line or not self._first) else "-a url"
 
     async def run(self, arrival: Arrival) -> None:
         replica = arrival.replica
@@ -93,6 +99,9 @@ class WrapperPlan(Plan):
 
     def remarks(self, marks: set[str]) -> Iterable[str]:
         places = sorted(mark.removeprefix("ran ") for mark in marks if mark.startswith("ran "))
-        return [
+        yield from (
             f"{place}: each matched nothing in the whole crawl" for place in places if f"matched {place}" not in marks
-        ]
+        )
+        units = self.routing.wrapper.units() if self.routing.wrapper else ()  # a fetched document's are in no text
+        read = named_in([*self.routing.texts.values(), *(str(unit.source) for unit in units)])
+        yield from unread(self.arguments, {*read, *OWN_ARGUMENTS}, self._settings)

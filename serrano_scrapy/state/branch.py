@@ -9,16 +9,18 @@ from serrano_scrapy.errors import SetupError
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Exchange, Position
 
+BLANK = "about:blank"  # where a script without a first URL starts
 FORMAT = 1  # of branches, moves and visitors in a stored job
 
 
 class PackedNode(TypedDict, total=False):
-    """A FOREACH's node: a place in the branch's page, or a copy as text or XML."""
+    """A FOREACH's node: a place in the branch's page, a copy as text or XML, or a plain value."""
 
     locator: Locator
     attribute: str | None
     text: str
     xml: str
+    value: Any
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Task:
     variables: dict[str, Any] = field(default_factory=dict)
     nodes: dict[str, PackedNode] = field(default_factory=dict)  # of the FOREACHes above, by name
     node: PackedNode | None = None  # of the FOREACH whose turn this is
+    part: list[int] | None = None  # of that FOREACH's numbers or rows, if it has these and not one turn: start, stop
     seen: str = ""  # marks of the pages higher up in the branch
     once: bool = False
     before: dict[str, str] | None = None  # what its steps would have found before the event

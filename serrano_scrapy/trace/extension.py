@@ -98,7 +98,7 @@ class TraceExtension:
 def _event(branch: BranchRun) -> str:
     """How the branch came about. Not the event's value, which may be a secret."""
     if not (event := branch.branch.event):
-        return "a turn of FOREACH"
+        return "" if branch.branch.is_seed else f"a {'part' if branch.branch.task.part else 'turn'} of FOREACH"
     if event.visits:
         return ""
     return f"{event.type} on <{event.target['tag']}>" if event.target else event.type

@@ -31,7 +31,7 @@ def _load(path: Path, settings: BaseSettings) -> None:
         read_wrapper(path, settings)
         return
     script, _ = read_script(path, settings, arguments=None)
-    if not script.init.url.names:
+    if script.init.url.source and not script.init.url.names:
         web_start(script, path.resolve().parent)
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from serrano_scrapy.boded.expressions import owner
 from serrano_scrapy.boded.run import Runnable, Scope, ServiceRun
+from serrano_scrapy.dom.xpath_nodes import is_node
 from serrano_scrapy.state.branch import Branch, Task
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.upkeep.fixture import Tape, TapedEvent
@@ -33,9 +33,10 @@ class NotingRun(ServiceRun):
             url = fork.branch.visits
             self._note(TapedEvent("URL", value=url) if url else self.tape.taped(event))
 
-    async def fork_steps(self, step: Runnable, scope: Scope) -> None:
-        await super().fork_steps(step, scope)
-        self._note(self.tape.event("FOREACH", owner(scope.node)))
+    async def fork_steps(self, step: Runnable, scope: Scope, part: range | None = None) -> None:
+        await super().fork_steps(step, scope, part)
+        value = f"{part.start + 1}..{part.stop}" if part else None if is_node(scope.node) else scope.node
+        self._note(self.tape.event("FOREACH", scope.element, value))
 
     def _note(self, event: TapedEvent) -> None:
         branch = self.harvest.forks[-1].branch

@@ -41,7 +41,7 @@ class RecordingSpider(JobSpider):
             plan = TapingScriptPlan(runner, crawl, watch)
         else:
             plan = TapingWrapperPlan(runner, crawl, watch)
-            await plan.load()
+        await plan.load()
         self._check_secrets()
         crawl.places.selectors = watch.places
         runner.ledger = Sample(runner.ledger, crawl.limit, plan.kind_of_entry)
@@ -121,7 +121,7 @@ class TapingScriptPlan(Taping, ScriptPlan):
                 step.wrapper = WatchedWrapper(step.wrapper, watch, runner.crawler.settings)
 
     def kind_of(self, branch: Branch) -> Hashable:
-        return branch.line, branch.task.steps
+        return branch.is_seed or branch.line, branch.task.steps, bool(branch.task.part)
 
     def service_run(self, task: Task, arrival: Arrival, host: Host) -> WatchedRun:
         self.watch.tape.group = task.service

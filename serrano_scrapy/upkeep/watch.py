@@ -8,7 +8,7 @@ from typing import Any
 from serrano_scrapy.boded.expressions import Selector, owner
 from serrano_scrapy.boded.run import Runnable, Scope
 from serrano_scrapy.boded.steps import EventStep, Foreach, Issuing, Step, Var, Wait
-from serrano_scrapy.dom.css import Css, compile_css
+from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
 from serrano_scrapy.upkeep.fixture import Sight, Tape
@@ -50,7 +50,7 @@ class WatchedRun(NotingRun):
 
     async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
         assert isinstance(step, Step)
-        is_css = isinstance(selector.query, Css)
+        is_css = selector.is_css
         if (source := self._source(step, selector, scope, is_css)) != selector.source:
             selector = Selector(compile_css(source) if is_css else compile_xpath(source))
         if selector.reads_file:
@@ -63,8 +63,9 @@ class WatchedRun(NotingRun):
 
     def _source(self, step: Step, selector: Selector, scope: Scope, is_css: bool) -> str:
         page, names = self.replica.page, ChainMap(scope.nodes, scope.variables, self.script.given)
-        here = _elements([scope.node], page)
-        if (scope.node is not None and not here) or not (is_css or path_in(selector.source)):
+        node = scope.element if is_css else scope.node
+        here = _elements([node], page)
+        if (node is not None and not here) or not (is_css or path_in(selector.source)):
             return selector.source
         scopes = self._records.get(here[0], here) if here else []
 

@@ -1,17 +1,18 @@
 """What all steps share. Each kind is one class: its attributes, its checks and what it does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
-from serrano_scrapy.boded.expressions import Selector
+from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.boded.series import FileSeries
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.state.branch import Task
@@ -28,6 +29,12 @@ class Names(Protocol):
     def bodedlet(self, code: str) -> Emitter: ...
 
     def wrapper(self, name: str) -> Wrapper: ...
+
+    def rows(self, file: Template, columns: Sequence[str]) -> FileSeries | None: ...
+
+    def columns_of(self, loop: str, number: int) -> list[str]: ...
+
+    def constant(self, template: Template) -> str | None: ...
 
 
 @dataclass(kw_only=True, eq=False)
@@ -89,6 +96,9 @@ class Step:
 
     def check(self, script: Names) -> None:
         """Raises ValueError with the cause. Called once all of the script is read."""
+
+    def complete(self, script: Names) -> None:
+        """The same, for what depends on other steps. Called once all have passed their checks."""
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         raise NotImplementedError

@@ -20,8 +20,9 @@ class If(Step):
     selector: Selector = attribute(xpath=kinds.XPATH, css=kinds.CSS)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
-        held = bool(await run.select(self, self.selector, scope))
-        if held:
+        found = await run.select(self, self.selector, scope)
+        if held := bool(found):
+            run.finds.found |= self.selector.reads_page  # the script knows this kind of page
             await run.steps(self.steps, scope)
         scope.condition_held = held
 

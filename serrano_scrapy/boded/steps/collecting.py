@@ -10,7 +10,7 @@ from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
-from serrano_scrapy.boded.steps.base import Step
+from serrano_scrapy.boded.steps.base import Names, Step
 
 
 @dataclass(kw_only=True, eq=False)
@@ -19,8 +19,9 @@ class Collecting(Step):
 
     into: str = attribute("", into=kinds.NAME)
 
-    def check_into(self) -> None:
-        """Raises ValueError. Called once all steps have passed their own checks."""
+    def complete(self, script: Names) -> None:
+        if not self.into:
+            return
         inner = [step for each in self.steps for step in each.walk()]
         if not any(step.emits for step in inner):
             raise ValueError(

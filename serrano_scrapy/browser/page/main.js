@@ -20,7 +20,7 @@ import {stampForFrame} from './time/clock.js';
 import {locate} from './tree/locate.js';
 import {changes} from './tree/mutations.js';
 import {elementAt} from './tree/paths.js';
-import {snapshots, takeSnapshot} from './tree/snapshots.js';
+import {follow, snapshots, takeSnapshot} from './tree/snapshots.js';
 import './work/apis.js';
 import './work/broadcasts.js';
 import './work/channels.js';
@@ -49,7 +49,7 @@ const api = {
   elements: serial => snapshots.get(serial),
 
   // Where an element of an earlier snapshot is in a later one; -1 if it is gone.
-  follow: (earlier, position, later) => snapshots.get(later)?.indexOf(snapshots.get(earlier)?.[position]) ?? -1,
+  follow,
 
   plainLinks: serial => (snapshots.get(serial) ?? []).flatMap(
     (element, position) => element.matches('a[href], area[href]') && clicksPlainly(element) ? [position] : []),

@@ -16,3 +16,10 @@ export function takeSnapshot({serial, layout}) {
   if (snapshots.size > KEPT_SNAPSHOTS) snapshots.delete(snapshots.keys().next().value);
   return {dump, ...volatilePositions(elements)};
 }
+
+/** An element's position in a later snapshot, or -1. A snapshot that is followed from is kept as if it were new. */
+export function follow(earlier, position, later) {
+  const elements = snapshots.get(earlier);
+  if (snapshots.delete(earlier)) snapshots.set(earlier, elements);
+  return snapshots.get(later)?.indexOf(elements?.[position]) ?? -1;
+}

@@ -1,0 +1,57 @@
+"""The rows of a FOREACH's file."""
+
+from collections.abc import Iterator, Sequence
+from io import BufferedReader
+from itertools import chain, islice
+from typing import Any
+
+from serrano_scrapy.errors import SourceError
+from serrano_scrapy.project.lists.formats import SAMPLE, Layout, Row, open_rows
+from serrano_scrapy.project.lists.spool import Spool
+from serrano_scrapy.project.lists.tables import no_column, position_of, with_headings
+
+
+class FileRows(Spool):
+    """Each is its first cell, or that in `main_column`, and then the cells in `columns`."""
+
+    def __init__(self, data: BufferedReader, file: str, columns: Sequence[str], main_column: str | None = None) -> None:
+        super().__init__()
+        self.remark = ""
+        self._file = file
+        names = [main_column, *columns] if main_column else columns
+        with open_rows(data, self._file, bool(names)) as (layout, rows):
+            if layout is Layout.TABLE:
+                top, rows = with_headings(rows, self._file, names)
+                if top and not names:
+                    text = ", ".join(filter(None, top.cells))
+                    self.remark = (
+                        f"{self._file}:{top.line}: {text[:80]!r} was taken for the headings. If it is a row, put "
+                        "headings above it; if not, name a column, as in {{row.NAME}} or -a column=NAME"
+                    )
+            self.extend(self._cells(rows, layout, main_column, columns))
+        if not len(self):
+            raise SourceError("there is no row in this file", self._file)
+
+    def _cells(
+        self, rows: Iterator[Row], layout: Layout, main_column: str | None, columns: Sequence[str]
+    ) -> Iterator[tuple[int, list[Any]]]:
+        sample = list(islice(rows, SAMPLE))
+        margin = min(map(_margin, sample), default=0) if layout is Layout.TABLE else 0
+        missing = {main_column, *columns} - {None}
+        for row in chain(sample, rows):
+            if row.headings == ["sitemap"]:
+                raise SourceError("FOREACH reads a sitemap, and only -a urls= an index of them", self._file, row.line)
+            cells = []
+            for name in main_column, *columns:
+                position = margin if name is None else position_of(name, row, self._file)
+                if position is not None:
+                    missing.discard(name)
+                cells.append("" if position is None or position >= len(row.cells) else row.cells[position])
+            yield row.line, cells
+        if missing and sample:
+            raise no_column(min(filter(None, missing)), sample[0], self._file)
+
+
+def _margin(row: Row) -> int:
+    """The empty columns to the left of a table."""
+    return min(position for cells in (row.cells, row.headings) for position, cell in enumerate(cells) if cell)
