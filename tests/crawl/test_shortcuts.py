@@ -142,3 +142,31 @@ def test_what_depends_on_layout_reads_the_same_in_a_long_replay(project, site, r
     entry = min(filter(None, (item["out"] for item in result.items)), key=len)
     assert took_shortcuts(result.expect(saved(*[",".join([entry] * pages) for pages in range(7)] * 2)))
     assert entry.startswith("earlytrue") or int(entry) > 1000
+
+
+OTHER = "`//localhost:${location.port}/other?${page}`"
+DENIED = {
+    "XHR": f"""const xhr = new XMLHttpRequest(); xhr.open('GET', {OTHER}); xhr.send();
+      await new Promise(done => xhr.onloadend = done); log.push(xhr.status + xhr.responseText)""",
+    "opaque": f"const r = await fetch({OTHER}, {{mode: 'no-cors'}}); log.push(r.status + await r.text())",
+    "opaque, though allowed": f"""const r = await fetch({OTHER} + '&open=1', {{mode: 'no-cors'}});
+      log.push(r.status + await r.text())""",
+    "a header": f"""const r = await fetch({OTHER} + '&login=1', {{credentials: 'include'}});
+      log.push(r.headers.get('X-Private') ?? 0)""",
+}
+
+
+def test_a_replay_shows_nothing_that_cors_denied(project, site):
+    def other(asked):
+        headers = {"X-Private": "private", "Access-Control-Expose-Headers": "*"}
+        if "open" in asked.query:
+            headers["Access-Control-Allow-Origin"] = "*"
+        if "login" in asked.query:
+            headers["Access-Control-Allow-Origin"] = served.url.rstrip("/")
+            headers["Access-Control-Allow-Credentials"] = "true"
+        return Answer("private", headers=headers)
+
+    index = "".join(f"<a href=/{n}>{name}</a>" for n, name in enumerate(DENIED))
+    served = site({"/": index, "/other": other, **{f"/{n}": listing(code) for n, code in enumerate(DENIED.values())}})
+    result = project.run(served.url, click_each("a", "Case"), Case="<DO css='#next'/>" + click_each("b"), Leaf=SAVE)
+    assert REPEATED not in result.expect(saved(*[0] * 2 * len(DENIED))).output

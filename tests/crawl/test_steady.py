@@ -43,6 +43,7 @@ PAGES = {
     "/outer.js": slowly(as_script("import {text} from '/inner.js'; export default text")),
     "/inner.js": slowly(as_script("export const text = 'ready'")),
     "/worker.js": as_script("onmessage = async () => postMessage(await (await fetch('/slow')).json())"),
+    "/shared.js": as_script("onconnect = event => event.ports[0].postMessage('ready')"),
     "/late.css": slowly(Answer("p { color: red }", type="text/css")),
     "/frame": slowly("<script>setTimeout(() => parent.postMessage('ready', '*'), 2000)</script>"),
     "/end": "<p id=out>ready",
@@ -120,6 +121,31 @@ ENDING = {
     ),
     "back in the app": "history.pushState(1, '', '?a'); onpopstate = () => done(); history.back()",
     "document.write": "setTimeout(() => { document.write('<p id=out>ready</p>') }, 100)",
+    "an animation in a shadow root": (
+        "const root = document.body.appendChild(document.createElement('div')).attachShadow({mode: 'closed'}); "
+        "root.innerHTML = '<p>'; root.firstChild.animate({opacity: [0, 1]}, 4000).onfinish = () => done()"
+    ),
+    "a packed stream": (
+        "(async () => { const packed = (await fetch('/slow')).body.pipeThrough(new CompressionStream('gzip')); "
+        "for await (const _ of packed.pipeThrough(new DecompressionStream('gzip'))); done() })()"
+    ),
+    "locks": (
+        "navigator.locks.request('held', () => new Promise(() => {})); const name = Math.random(); "
+        "navigator.locks.request(name, () => new Promise(f => setTimeout(f, 2000))); "
+        "navigator.locks.request(name, () => done())"
+    ),
+    "the machine's services": (
+        "(async () => { for (let n = 0; n < 5; n++) { await navigator.permissions.query({name: 'camera'}); "
+        "await navigator.mediaDevices.enumerateDevices(); await indexedDB.databases(); await document.fonts.ready; "
+        "await new Promise(f => navigator.geolocation.getCurrentPosition(f, f)); "
+        "await new Promise(f => document.createElement('canvas').toBlob(f)) } done() })()"
+    ),
+    "a broadcast": "new BroadcastChannel('c').onmessage = () => done(); new BroadcastChannel('c').postMessage(0)",
+    "a shared worker": "new SharedWorker('/shared.js').port.onmessage = event => done(event.data)",
+    "an active service worker": (
+        "const workers = navigator.serviceWorker; workers.oncontrollerchange = async () => { location.reload(); "
+        "(await workers.ready).active.state == 'activated' && done() }; workers.register('/sw.js')"
+    ),
     "a service worker": (
         "navigator.serviceWorker.register('/sw.js').finally(() => fetch('/slow').then(r => r.json()).then(done))"
     ),
