@@ -44,6 +44,11 @@ class Dispatcher:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), POLL_SECONDS if self._job.ledger.shared else None)
 
+    def fail(self, error: Exception) -> None:
+        """Makes `run` raise it."""
+        self._error = self._error or error
+        self._changed.set()
+
     async def close(self) -> None:
         """Scrapy has let go of all requests. The branches that it did not finish stay in the ledger."""
         while self._tasks:
@@ -62,7 +67,7 @@ class Dispatcher:
             if heir := await run.go():
                 self._start(heir, host_of(heir.branch.url))
         except Exception as error:
-            self._error = self._error or error
+            self.fail(error)
         finally:
             del self._running[run]
             self._changed.set()

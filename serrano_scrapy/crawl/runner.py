@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
 from serrano_scrapy.crawl.branch_run import Crawl
-from serrano_scrapy.crawl.dispatcher import Dispatcher
+from serrano_scrapy.crawl.dispatcher import POLL_SECONDS, Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.last_lines import LastLines
 from serrano_scrapy.crawl.logs import hide_in_logs
@@ -21,7 +21,7 @@ from serrano_scrapy.crawl.progress import Progress
 from serrano_scrapy.crawl.verdict import Verdicts
 from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import SetupError, SourceError
-from serrano_scrapy.feeds.durable import prepare_feeds
+from serrano_scrapy.feeds.durable import JobFeedExporter, prepare_feeds
 from serrano_scrapy.garbage import fewer_collections
 from serrano_scrapy.jobs.choice import ledger_for
 from serrano_scrapy.jobs.job import Job
@@ -44,6 +44,9 @@ class JobRunner:
         self.refusal: Exception | None = None  # why the crawl could not go on
         self._job: Job | None = None  # once its ledger is open
         self._dispatcher: Dispatcher | None = None
+        self._feeds: JobFeedExporter | None = None
+        self._awaits_export = False  # a shared job is done, and no worker is known to have written its feed
+        self._exported = False  # this worker has given a shared job's items to its feeds
         self._servers = ExitStack()
         self._last_lines = LastLines()
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -100,15 +103,27 @@ class JobRunner:
         identity = plan.identity | {f"argument {name}": str(value) for name, value in self.arguments.items()}
         await job.open(identity, plan.seeds())
         self._job = job
-        feeds = prepare_feeds(crawler, ledger, plan.columns)
+        self._feeds = feeds = prepare_feeds(crawler, ledger, plan.columns)
         if feeds and ledger.durable and not ledger.shared:
             await feeds.replay(job.items())
         crawl = Crawl(crawler, plan, job, self.browsing, self._middleware.network, Verdicts(crawler, plan), visitor)
         self._dispatcher = dispatcher = Dispatcher(crawl)
+        if feeds:
+            feeds.on_failure = dispatcher.fail
         with Progress(crawler.stats, lambda: dispatcher.waiting), fewer_collections():
             await dispatcher.run()
-        if ledger.shared and await ledger.wins_export() and feeds:
-            await feeds.replay(job.items())
+        if ledger.shared:
+            await self._export(job, dispatcher)
+
+    async def _export(self, job: Job, dispatcher: Dispatcher) -> None:
+        """Every worker stays until the feed is written, to stand in for the one that writes it."""
+        self._awaits_export = True
+        while (wins := await self.ledger.wins_export()) is None:
+            await asyncio.sleep(POLL_SECONDS)
+            await dispatcher.run()
+        if wins and self._feeds:
+            await self._feeds.replay(job.items())
+        self._awaits_export, self._exported = False, wins
 
     @cached_property
     def _middleware(self) -> RenderMiddleware:
@@ -133,10 +148,21 @@ class JobRunner:
                 self.refusal = error
         if self.refusal:
             self._last_lines.add_error(str(self.refusal))
+        elif self._awaits_export:
+            self._last_lines.add_error(f"Stopped ({reason}) before the job's feed was written; run the command again")
 
     async def _conclude(self) -> None:
         """After Scrapy's own last words, and after the feeds are closed."""
         self._servers.close()
         if self._job:
+            try:
+                if not self.refusal and (not self._feeds or self._feeds.is_whole):
+                    await self._note_delivery(self._job)
+            except SetupError as error:
+                self._last_lines.add_error(str(error))
             await self.ledger.close()
         self._last_lines.say(self.crawler)
+
+    async def _note_delivery(self, job: Job) -> None:
+        if self._exported:
+            await job.ledger.note_exported()

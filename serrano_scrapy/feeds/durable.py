@@ -4,7 +4,8 @@ import asyncio
 import hashlib
 import logging
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
 from io import BufferedWriter
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +18,7 @@ from scrapy.utils.misc import load_object
 
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.feeds.csv import CsvExporter
-from serrano_scrapy.feeds.files import JobFile, earlier_size
+from serrano_scrapy.feeds.files import Draft, JobFile, earlier_size
 from serrano_scrapy.feeds.json import JsonExporter, JsonLinesExporter
 from serrano_scrapy.jobs.ledger import Ledger
 
@@ -64,13 +65,22 @@ def prepare_feeds(crawler: Crawler, ledger: Ledger, columns: Sequence[str]) -> J
 
 
 class JobFileStorage(FileFeedStorage):
+    draft: Draft | None = None
+
     def open(self, spider: Spider) -> IO[bytes]:
-        exporter = spider.crawler.get_extension(JobFeedExporter)
-        if exporter is None or (note := exporter.note_for(self)) is None:
-            return super().open(spider)
-        path, kept = Path(self.path), self.kept(note)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return BufferedWriter(JobFile(path, note, kept))
+        exporter, path = spider.crawler.get_extension(JobFeedExporter), Path(self.path)
+        if exporter and (note := exporter.note_for(self)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            return BufferedWriter(JobFile(path, note, self.kept(note)))
+        if exporter and exporter.is_shared and (path.is_file() or not path.exists()):
+            self.draft = Draft(path)
+            return self.draft.open()
+        return super().open(spider)
+
+    def store(self, file: IO[bytes]) -> None:
+        file.close()
+        if self.draft:
+            self.draft.publish()
 
     def kept(self, note: Path | None) -> int:
         """How many of the file's bytes stay. Raises SetupError if it must not be written to."""
@@ -97,7 +107,15 @@ class JobFeedExporter(FeedExporter):
         self._waiting: list[FeedSlot] | None = []
         self._closed: set[str] = set()
         self._failed = False
+        self._is_replaying = False
+        self._unwritable: SetupError | None = None
+        self.on_failure: Callable[[SetupError], None] = lambda error: None  # hears at once that a feed takes no more
+        self.is_whole = False  # the feeds are closed, and hold every item that they were given
         crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self._ledger and self._ledger.shared)
 
     def open_spider(self, spider: Spider) -> None:
         super().open_spider(spider)
@@ -120,17 +138,18 @@ class JobFeedExporter(FeedExporter):
         spider, count = self.crawler.spider, 0
         assert spider and self._ledger, "prepare() comes first"
         self._release()
+        self._is_replaying = True
         async for item in items:
-            try:
-                await self._export(item, spider)
-            except OSError as error:
-                raise SetupError(f"cannot write the feed: {error}") from error
+            await self._export(item, spider)
+            if self._unwritable:
+                raise self._unwritable
             count += 1
             if count % _ITEMS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
+        self._is_replaying = False
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
-        if self._ledger and self._ledger.shared:
+        if self.is_shared or self._unwritable:
             return
         if self._waiting is not None:
             self._failed = True
@@ -138,12 +157,21 @@ class JobFeedExporter(FeedExporter):
         await self._export(item, spider)
 
     async def close_spider(self, spider: Spider) -> None:
+        causes = self._abandon_unwritable()
+        if self._is_replaying:
+            causes.append("the crawl stopped while the job's items were being written to it; run the command again")
+            for slot in list(self.slots):
+                self._abandon(slot)
         await super().close_spider(spider)
         stats = self.crawler.stats
         refused = any(key.startswith(("feedexport/failed_count", "feedexport/conflicts")) for key in stats.get_stats())
         if self._failed or refused or any(slot.file and slot.uri not in self._closed for slot in self.slots):
-            logger.error("A feed is incomplete; the errors above say why", extra={"spider": spider})
+            causes.append("the errors above say why")
+        self.is_whole = not (causes or self._unwritable)
+        if not self.is_whole:
             stats.set_value("finish_reason_error", True)  # exit status 1
+        if causes and not self._unwritable:  # which the crawl's last line names
+            logger.error("A feed is incomplete: %s", causes[0], extra={"spider": spider})
 
     def note_for(self, storage: JobFileStorage) -> Path | None:
         """Where the job notes what it has written to this file, if it has to."""
@@ -169,9 +197,34 @@ class JobFeedExporter(FeedExporter):
     async def _export(self, item: Any, spider: Spider) -> None:
         try:
             await super().item_scraped(item, spider)
+        except OSError as error:
+            if not self._unwritable:
+                causes = self._abandon_unwritable() or [f"cannot write the feed: {error}"]
+                self._unwritable = SetupError(f"{causes[0]}; the crawl was stopped")
+                self.on_failure(self._unwritable)
         except Exception:
             self._failed = True
             raise
+
+    def _abandon_unwritable(self) -> list[str]:
+        """Scrapy would try to finish such feeds, with a traceback for each. Gives the causes."""
+        causes = []
+        for slot in list(self.slots):
+            try:
+                if slot.file and not slot.file.closed:
+                    slot.file.flush()
+            except OSError as error:
+                causes.append(f"cannot write the feed {slot.uri}: {error.strerror}")
+                self._abandon(slot)
+        return causes
+
+    def _abandon(self, slot: FeedSlot) -> None:
+        self.slots.remove(slot)
+        with suppress(OSError):
+            if slot.file:
+                slot.file.close()
+        if isinstance(slot.storage, JobFileStorage) and slot.storage.draft:
+            slot.storage.draft.discard()
 
     def _check(self, slot: FeedSlot, durable: bool) -> None:
         storage, options = slot.storage, slot.feed_options

@@ -1,9 +1,11 @@
 """Local feed files: which part of one a job has written, and replacing one without a moment of loss."""
 
+import glob
 import json
 import os
 import shutil
 import zlib
+from contextlib import suppress
 from io import BufferedWriter, FileIO
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -82,6 +84,29 @@ class JobFile(FileIO):
         super().close()
         if hasattr(self, "_note"):
             self._note.close()
+
+
+class Draft:
+    """A hidden file that takes the feed's place once it is whole."""
+
+    def __init__(self, feed: Path) -> None:
+        self._feed = feed.resolve()
+        self._path = self._feed.with_name(f".{self._feed.name}.{os.urandom(4).hex()}.part")
+
+    def open(self) -> IO[bytes]:
+        self._feed.parent.mkdir(parents=True, exist_ok=True)
+        for left_by_a_kill in self._feed.parent.glob(f".{glob.escape(self._feed.name)}.{'?' * 8}.part"):
+            with suppress(OSError):
+                left_by_a_kill.unlink()
+        return self._path.open("xb")
+
+    def publish(self) -> None:
+        if self._feed.exists():
+            shutil.copymode(self._feed, self._path)
+        self._path.replace(self._feed)
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
 
 
 def local_path(file: IO[bytes]) -> Path | None:

@@ -30,7 +30,8 @@ def fingerprint(identity: Mapping[str, str]) -> str:
 
 def vault_for(stored: str, identity: Mapping[str, str], secrets: Secrets) -> Vault:
     """The key comes from the whole identity. Every secret is part of that, even before it is known to be one."""
-    parsed, parts = json.loads(stored), map(json.dumps, identity.items())
+    parsed = json.loads(stored)
+    parts = [json.dumps([label, value]) for label, value in identity.items() if label not in OF_ONE_RUN]
     salt = bytes.fromhex(parsed["salt"])
     return Vault(parts, salt) if "began" in parsed else Format1Vault(parts, salt, secrets)
 

@@ -65,8 +65,14 @@ class Ledger(Protocol):
     async def unfinished(self) -> int:
         """The number of entries that are waiting, held back or running, on any worker."""
 
-    async def wins_export(self) -> bool:
-        """Once nothing is unfinished: whether this worker is the one to write the feed."""
+    async def wins_export(self) -> bool | None:
+        """Once nothing is unfinished: true if this worker is to write the feed, and false once another has.
+
+        None while that is open. There may then be unfinished entries again, if a later run has begun.
+        """
+
+    async def note_exported(self) -> None:
+        """The winner's feed is whole. If it closes the ledger without saying so, another worker wins."""
 
     def items(self) -> AsyncIterator[bytes]: ...
 

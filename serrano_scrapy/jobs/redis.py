@@ -134,9 +134,13 @@ class RedisLedger:
             self._run = run  # who stays for a later run is one of its workers
         return left
 
-    async def wins_export(self) -> bool:
-        self._won = bool(await self._call("wins_export"))
-        return self._won
+    async def wins_export(self) -> bool | None:
+        verdict, self._run = await self._call("wins_export")
+        self._won = verdict == b"won"
+        return None if verdict == b"wait" else self._won
+
+    async def note_exported(self) -> None:
+        await self._call("note_exported")
 
     async def items(self) -> AsyncIterator[bytes]:
         start = 0

@@ -13,7 +13,7 @@ from serrano_scrapy.jobs import database
 from serrano_scrapy.jobs.identity import check_identity, fingerprint
 from serrano_scrapy.jobs.ledger import Blob, Entry, Outcome, Receipt
 from serrano_scrapy.jobs.records import MissingBlob, escape, pack, unescape, unpack
-from serrano_scrapy.jobs.turns import Turns
+from serrano_scrapy.jobs.turns import SerialTurns
 
 _BATCH = 1000
 
@@ -24,7 +24,7 @@ class SqliteLedger:
     shared = False
     uid = fingerprint = ""
     _db: sqlite3.Connection
-    _turns: Turns
+    _turns: SerialTurns
 
     def __init__(self, directory: Path | None) -> None:
         self.durable = directory is not None
@@ -40,7 +40,7 @@ class SqliteLedger:
             raise SetupError(f"cannot use JOBDIR {self._directory}: {error.strerror}") from None
         except sqlite3.Error as error:
             raise database.explain(error, self._job) from None
-        self._turns = Turns(self._db)
+        self._turns = SerialTurns(self._db)
         try:
             with self._transaction("BEGIN EXCLUSIVE"):
                 stored = database.stored_identity(self._db, self._job)
@@ -116,8 +116,11 @@ class SqliteLedger:
     async def unfinished(self) -> int:
         return self._unfinished
 
-    async def wins_export(self) -> bool:
+    async def wins_export(self) -> bool | None:
         return True
+
+    async def note_exported(self) -> None:
+        """Nobody waits for it."""
 
     async def items(self) -> AsyncIterator[bytes]:
         """Those that are stored when the iteration starts."""

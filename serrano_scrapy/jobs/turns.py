@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from serrano_scrapy.jobs.ledger import Entry
 
 
-class Turns:
+class SerialTurns:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

@@ -114,6 +114,46 @@ def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, b
         assert (len(project.items("a.jsonl")), served.log) == (len(archive.items), [])
 
 
+DIES_ONCE = """import os, pathlib
+def die_once(item):
+    if item['out'] == '150' and not (mark := pathlib.Path('died')).exists():
+        mark.touch()
+        os.kill(os.getpid(), 9)
+    return [item]"""
+
+
+def test_another_worker_writes_the_feed_when_its_writer_is_killed(project, site, background, tmp_path):
+    def page(asked):
+        wait_until(lambda: redis.client.hlen("boded:{j}:workers") == 2)
+        return "".join(f"<li>{n}<i>{'x' * 100}</i>" for n in range(300))
+
+    project.write("own/feeds.py", DIES_ONCE)
+    project.script("<VAR name='out' xpath='//LI/text()'/><VAR name='more' css='i'/><BODEDLET code='rows'/>")
+    with RedisServer(tmp_path) as redis:
+        settings, commands = {"BODED_REDIS_URL": redis.url, "BODED_JOB": "j", "BODED_LEASE": 2}, []
+        start = site(page).url
+        for name in "ab":
+            feeds = {f"{name}.jsonl": {"format": "jsonl", "mode": "overwrite", "item_processor": "own.feeds.die_once"}}
+            words = project.words("test", settings=settings | {"FEEDS": feeds}, start=start)
+            commands.append([*words[:2], *words[4:]])
+        statuses = [worker.wait(60) for worker in [background(*words) for words in commands]]
+    feeds = [len(project.items(f"{name}.jsonl")) for name in "ab"]
+    assert sorted(zip(statuses, feeds, strict=True)) == [(-9, 0), (0, 300)]
+
+
+@pytest.mark.parametrize("pages", [1, 100])
+def test_a_full_disk_stops_the_crawl_with_one_message(project, site, pages):
+    def page(asked):
+        number = int(asked.query.get("n", 1))
+        return f"<p id=out>{'x' * 200 * pages}</p>" + f"<a href=/?n={number + 1}>x</a>" * (number < pages)
+
+    served = site(page)
+    (project.root / "full.jsonl").symlink_to("/dev/full")
+    project.script(SAVE + "<EVENT service='Main' css='a'/>")
+    result = project.crawl("test", feed="full.jsonl", start=served.url).says("cannot write the feed", "No space left")
+    assert (result.status, result.output.count(" ERROR: "), len(served.log) < 50) == (1, 1, True), result.tail
+
+
 def test_a_failed_branch_gives_no_item_twice_though_a_pipeline_edits_it(project, site):
     project.write(
         "own/pipes.py",

@@ -96,12 +96,24 @@ async def test_a_run_after_all_were_killed_retries(shared):
 async def test_one_worker_of_each_run_wins_the_export(shared):
     winner, loser, slow = [await shared.open(entries("a")) for _ in range(3)]
     await drain(loser)
-    assert [await worker.wins_export() for worker in (winner, loser, winner)] == [True, False, True]
+    assert [await worker.wins_export() for worker in (winner, loser, winner)] == [True, None, True]
     late = await shared.open()
+    await winner.note_exported()
     await winner.close()
     assert [await worker.wins_export() for worker in (late, loser)] == [False, False]
     again = await shared.open()
     assert [await worker.wins_export() for worker in (slow, again)] == [False, True]
+
+
+async def test_a_worker_stands_in_for_a_winner_that_gives_up_or_dies(shared):
+    first, second, third = [await shared.open(lease=lease) for lease in (60, SHORT, 60)]
+    assert await first.wins_export()
+    await first.close()
+    assert await second.wins_export()
+    await kill(second)
+    while (wins := await third.wins_export()) is None:
+        await asyncio.sleep(0.01)
+    assert wins
 
 
 async def test_the_next_run_stands_in_for_a_dead_winner(shared):

@@ -157,11 +157,20 @@ function calls.unfinished()
   return {number('run'), unfinished()}
 end
 
+-- Returns 'won', 'written' or 'wait', and the run's number. A winner that dies or gives up is replaced.
 function calls.wins_export()
-  if number('run') > request.run then return 0 end
+  local run, winner = number('run'), job('winner')
+  if number('exported') >= request.run then return {'written', request.run} end
+  if run > request.run then return {'wait', run} end
   if unfinished() > 0 then return lost() end
-  call('HSETNX', JOB, 'winner', worker)
-  return job('winner') == worker and 1 or 0
+  if winner and winner ~= worker and latest_life(winner) then return {'wait', run} end
+  call('HSET', JOB, 'winner', worker)
+  show_life(worker, lease)
+  return {'won', run}
+end
+
+function calls.note_exported()
+  call('HSET', JOB, 'written', 1, 'exported', request.run)
 end
 
 function calls.items()
@@ -180,7 +189,7 @@ function calls.close()
   give_back_all(worker)
   call('XGROUP', 'DELCONSUMER', RUNNING, GROUP, worker)
   call('HDEL', WORKERS, worker)
-  if job('winner') == worker then call('HSET', JOB, 'written', 1) end
+  if job('winner') == worker and not job('written') then call('HDEL', JOB, 'winner') end
 end
 
 -- A server that came back with older data only makes branches run again. These losses cannot be made good.
