@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from serrano_scrapy.errors import WrapperError
 
 if TYPE_CHECKING:
+    from serrano_scrapy.library.caller import CrawlError, run
     from serrano_scrapy.plugin.addon import Addon
     from serrano_scrapy.plugin.queries import apply_wrappers, query
     from serrano_scrapy.serrano import command, scrape, select_unit
@@ -15,11 +16,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Addon",
     "BodedSpider",
+    "CrawlError",
     "SerranoSpider",
     "WrapperError",
     "apply_wrappers",
     "command",
     "query",
+    "run",
     "scrape",
     "select_unit",
 ]
@@ -31,6 +34,8 @@ _HOMES = {
     "SerranoSpider": "spiders.serrano",
     "apply_wrappers": "plugin.queries",
     "query": "plugin.queries",
+    "CrawlError": "library.caller",
+    "run": "library.caller",
     "command": "serrano",
     "scrape": "serrano",
     "select_unit": "serrano",

@@ -112,7 +112,7 @@ class Script:
         if self._surroundings.arguments is None and file.names and not any(map(self._is_variable, file.names)):
             return None
         return self._surroundings.load_rows(
-            self.local_file(file), columns, None if self.url_list else self._option("column")
+            self.local_file(file), columns, None if self.has_url_list else self._option("column")
         )
 
     def constant(self, template: Template) -> str | None:
@@ -143,9 +143,9 @@ class Script:
         return {name for part in (*self._inits, *self.steps) for name in _names(part)}
 
     @cached_property
-    def url_list(self) -> str | None:
-        """The `urls` argument, which takes the place of INIT's URL."""
-        return self._option("urls")
+    def has_url_list(self) -> bool:
+        """The `urls` argument takes the place of INIT's URL."""
+        return bool(self._option("urls"))
 
     def _option(self, name: str) -> str | None:
         """An argument with a meaning of its own, unless the script has another use for it."""
@@ -315,7 +315,7 @@ class Script:
         for init in self._inits:
             with self._checking(init.line):
                 init.service = self.service(init.service).name
-                for name in () if self.url_list else _names(init):
+                for name in () if self.has_url_list else _names(init):
                     self._check_name(name, may_be_variable=False)
         for step in self.steps:
             with self._checking(step.line):

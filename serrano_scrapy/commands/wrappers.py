@@ -29,6 +29,7 @@ ACTIONS = {
     "schema": Subcommand("serrano_scrapy.commands.upkeep:schema", "[FOLDER]", 0, 1),
     "record": Subcommand("serrano_scrapy.commands.upkeep:record", "NAME", 1, 1, ("-a", "--pages")),
     "test": Subcommand("serrano_scrapy.commands.upkeep:test", "[NAME...]", 0, None, ("-a", "--live", "--fix")),
+    "show": Subcommand("serrano_scrapy.commands.show:run", "URL", 1, 1, ("-a", "--css", "--xpath")),
     "play": Subcommand("serrano_scrapy.commands.play:run", "URL", 1, 1, ("-a", "--port", "--no-open")),
 }
 
@@ -46,6 +47,7 @@ class Command(ScrapyCommand):
         return (
             "check: find the faults in scripts and wrappers. schema: write the schemas for editors. "
             "record: save a short crawl as a fixture. test: run the wrappers on their fixtures, or on the live site. "
+            "show: print a page once it is steady, or what a selector gives on it. "
             "play: write one by pointing and clicking, in a web page."
         )
 
@@ -57,6 +59,8 @@ class Command(ScrapyCommand):
         )
         parser.add_argument("--live", action="store_true", default=None, help="test: compare with the site as it is")
         parser.add_argument("--fix", action="store_true", default=None, help="test --live: write the proposals")
+        parser.add_argument("--css", metavar="SELECTOR", help="show: print the text of each match")
+        parser.add_argument("--xpath", metavar="EXPRESSION", help="show: the same, for XPath")
         parser.add_argument("--port", type=int, metavar="N", help="play: listen on this port (default: a free one)")
         parser.add_argument("--no-open", action="store_true", default=None, help="play: do not open a browser")
 

@@ -1,8 +1,11 @@
 """Runs Serrano on Python data and a string of HTML, without a crawl."""
 
+import json
 import logging
+import os
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from serrano_scrapy.dom.page import Page
@@ -17,6 +20,7 @@ from serrano_scrapy.serrano.signature import Commands
 from serrano_scrapy.serrano.source import as_json, read_data
 from serrano_scrapy.serrano.unit import Unit
 from serrano_scrapy.serrano.unit_reader import read_directive, read_unit
+from serrano_scrapy.serrano.wrapper import Wrapper, load_wrapper
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +36,24 @@ def _compiled(text: str, commands: Commands) -> Unit:
     return read_directive(node, commands) if isinstance(node.value, list) else read_unit(node, commands)
 
 
+def _unit_in(path: Path, url: str, commands: Commands) -> Unit:
+    try:
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise WrapperError(f"cannot be read: {error.strerror}", str(path)) from None
+    except UnicodeDecodeError:
+        raise WrapperError("this is not UTF-8; save the file as UTF-8", str(path)) from None
+    if not (unit := _wrapper(text, str(path), commands).select(url)):
+        raise WrapperError(f"it has no unit for the url {url!r}", str(path))
+    return unit
+
+
+@lru_cache(maxsize=16)
+def _wrapper(text: str, file: str, commands: Commands) -> Wrapper:
+    return load_wrapper(text, file, commands)
+
+
 @no_collections()
 def scrape(
     unit: Any,
@@ -42,11 +64,13 @@ def scrape(
     storage: Mapping[str, Any] | None = None,
     commands: Overrides | Commands | None = None,
 ) -> Any:
-    """The result of a unit or a directive, as JSON data; with ``each``, a list of them.
+    """The result of a unit, a directive or the wrapper at a path, as JSON data; with ``each``, a list of them.
 
     A field that fails is logged and null. Raises WrapperError for a wrong unit, an unmet wait, a failed action
     or a missing required field. A Page keeps its own URL, and is not changed.
     """
+    if isinstance(unit, str | os.PathLike):
+        unit = _unit_in(Path(unit), html.url if isinstance(html, Page) else url, command_table(commands))
     compiled = compile_unit(unit, commands)
     if not isinstance(html, str | Page):
         raise TypeError(f"html must be a string or a Page, not {type(html).__name__}")

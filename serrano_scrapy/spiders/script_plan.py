@@ -50,7 +50,7 @@ class ScriptPlan(Plan):
             if service.reads_file and not self._stores_files:
                 raise ScriptError("file() needs the FILES_STORE setting", script.file, service.line)
         self._folder, self._wrappers = folder, wrappers
-        self._list = UrlList(script.url_list, runner.arguments.get("column")) if script.url_list else None
+        self._list = UrlList(runner.arguments["urls"], runner.arguments.get("column")) if script.has_url_list else None
         self._start: Event | None = None
 
     async def load(self) -> None:
@@ -169,7 +169,7 @@ class ScriptPlan(Plan):
     def remarks(self, marks: set[str]) -> Iterable[str]:
         script, runner = self.script, self._runner
         yield from filter(None, (rows.remark for _, rows in script.files))
-        column = ["column"] if script.files or script.url_list else []
+        column = ["column"] if script.files or script.has_url_list else []
         read = {"script", *column, *script.names, *named_in(self._wrappers.values())}
         yield from unread(runner.arguments, read, runner.crawler.settings)
         for step in self.script.steps:

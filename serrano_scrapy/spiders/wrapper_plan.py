@@ -53,7 +53,8 @@ class WrapperPlan(Plan):
 
     async def _read_urls(self) -> None:
         given, source = self.arguments.get("url"), self.arguments.get("urls")
-        if not (given or source):
+        source = None if isinstance(source, str) and not source else source
+        if not given and source is None:
             raise SetupError("name the pages: -a url=URL, or -a urls=FILE with one on each line")
         if given:
             if names_file(given, folder := wrappers_folder(self._settings)):
@@ -61,8 +62,8 @@ class WrapperPlan(Plan):
             if not (url := web_url(given.strip())):
                 raise SetupError(f"url is {given!r}; it must be a URL that starts with http:// or https://")
             self._first = [(None, url)]
-        if source:
-            self._list = UrlList(str(source), self.arguments.get("column"))
+        if source is not None:
+            self._list = UrlList(source, self.arguments.get("column"))
             await self._list.read(self._runner.crawler)
 
     def _urls(self) -> Iterator[tuple[int | None, str]]:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 
@@ -29,11 +29,19 @@ SECOND_URL = re.compile(r"\t|\shttps?://")
 class UrlList(Spool):
     """Each URL once, with its line if it stands in the list itself."""
 
-    def __init__(self, source: str, column: str | None = None) -> None:
+    def __init__(self, source: str | Path | Iterable[str], column: str | int | None = None) -> None:
+        """From Python, `source` may be the URLs themselves."""
         super().__init__(unique=True)
-        self.path = None if is_web(source) else Path(source).expanduser()
-        self.name = shown(self.path) if self.path else source
-        self._column = column
+        self.path: Path | None = None
+        self._given: Iterable[str] = ()
+        if not isinstance(source, str | Path):
+            self.name, self._given = "urls", source
+        elif is_web(str(source)):
+            self.name = str(source)
+        else:
+            self.path = Path(source).expanduser()
+            self.name = shown(self.path)
+        self._column = str(column) if column else None
         self._sitemaps: deque[str] = deque()  # still to be read
 
     def place(self, line: int | None) -> str:
@@ -42,7 +50,7 @@ class UrlList(Spool):
     def identity(self) -> dict[str, str]:
         """What tells a stored job's list from another. One at a URL may change: the job keeps its own."""
         if not self.path:
-            return {}
+            return {} if is_web(self.name) else {"list of URLs": self.digest()}
         try:
             return {"list of URLs": read_text(self.path)}
         except SourceError:  # it is not text
@@ -52,17 +60,19 @@ class UrlList(Spool):
         if self.path:
             with opened(self.path) as data:
                 self.add(data, self.name)
-        else:
+        elif is_web(self.name):
             self._sitemaps.append(self.name)
+        else:
+            self.add(_reader("\n".join(map(str, self._given)).encode()), self.name)
         fetched = set()
         while self._sitemaps:
             if (url := self._sitemaps.popleft()) not in fetched:
                 fetched.add(url)
-                self.add(io.BufferedReader(io.BytesIO(await _download(url, crawler))), url)
+                self.add(_reader(await _download(url, crawler)), url)
             if len(fetched) + len(self._sitemaps) > MAX_SITEMAPS + 1:
                 raise SourceError(f"it leads to more sitemaps than the limit of {MAX_SITEMAPS:,}", self.name)
         if not len(self):
-            raise SourceError("there is no URL in this file", self.name)
+            raise SourceError("there is no URL in this list", self.name)
 
     def add(self, data: io.BufferedReader, name: str) -> None:
         self.extend((line if name == self.name else None, url) for line, url in self._urls(data, name))
@@ -133,6 +143,10 @@ def _name(row: Row, position: int) -> str:
 
 def _is_url(cell: object) -> bool:
     return isinstance(cell, str) and is_web(cell.strip())
+
+
+def _reader(data: bytes) -> io.BufferedReader:
+    return io.BufferedReader(io.BytesIO(data))
 
 
 async def _download(url: str, crawler: Crawler) -> bytes:

@@ -1,0 +1,1 @@
+"""`serrano_scrapy.run`: a crawl as an iterator of items."""
