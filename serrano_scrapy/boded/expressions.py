@@ -51,17 +51,21 @@ class Selector:
     @property
     def stands_alone(self) -> bool:
         """It needs nothing but the page."""
-        return not self.names and not self.reads_file
+        return not (self.names or self.reads_file or self.takes_screenshot)
 
     @property
     def reads_file(self) -> bool:
         return isinstance(self.query, XPath) and "file" in self.query.functions
 
-    def __call__(self, page: Page, node: Any, variables: Mapping[str, Any], file: str | None) -> Any:
+    @property
+    def takes_screenshot(self) -> bool:
+        return isinstance(self.query, XPath) and "screenshot" in self.query.functions
+
+    def __call__(self, page: Page, node: Any, variables: Mapping[str, Any], files: Mapping[str, str] | None) -> Any:
         """A list of nodes, or one value."""
         if isinstance(self.query, Css):
             return self.query(page, owner(node) if is_node(node) else None)
-        found = self.query(page, node, variables, file)
+        found = self.query(page, node, variables, files)
         if isinstance(found, float):
             return None if not math.isfinite(found) else int(found) if found.is_integer() else found
         return found

@@ -36,6 +36,7 @@ class AnyReplica(Protocol):
     frames: list[Locator]
     download: Download | None
     stayed: bool  # the last event led to a URL that gave no page
+    was_cut_short: bool  # the last repeating event reached its limit, and could have gone on
 
     @property
     def page(self) -> Page: ...
@@ -56,6 +57,9 @@ class AnyReplica(Protocol):
 
     async def act(self, event: Event) -> None: ...
 
+    async def evaluate(self, code: Event) -> Any:
+        """Acts, and gives the result."""
+
     def repeat(
         self,
         next_event: Callable[[], Awaitable[Event | None]],
@@ -71,6 +75,8 @@ class AnyReplica(Protocol):
     async def leave_frame(self, depth: int) -> None: ...
 
     async def current(self, element: Element) -> Element: ...
+
+    async def screenshot(self) -> bytes: ...
 
     async def fetched_json(self, matches: Callable[[str], object]) -> Any: ...
 

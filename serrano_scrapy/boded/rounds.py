@@ -1,35 +1,98 @@
 """Runs the steps of a repeating DO round after round, and leaves out what a round only shows again."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from itemadapter import ItemAdapter
+
+from serrano_scrapy.boded.overlap import Rows, shown_again
 from serrano_scrapy.boded.run import Runnable, ServiceRun
 from serrano_scrapy.boded.scope import Scope
-from serrano_scrapy.state.branch import Branch
+from serrano_scrapy.dom.bearings import Bearings
+from serrano_scrapy.state.branch import Fork
+from serrano_scrapy.state.event import Event
+
+SCROLLING_KEYS = ("ArrowDown", "ArrowUp", "PageDown", "PageUp", "Space")
+BACKWARDS = ("up", "left", "ArrowUp", "PageUp")
+
+
+class Likeness(NamedTuple):
+    """Of an item, or of a fork and the element that it is for."""
+
+    content: str
+    element: Bearings = Bearings()
+
+
+type Lists = dict[Hashable, list[Likeness]]  # a round may read several
 
 
 class Rounds:
     def __init__(self, run: ServiceRun, steps: Sequence[Runnable], scope: Scope) -> None:
         self._run, self._steps, self._scope = run, steps, scope
-        self._held: set[str] = set()
+        self.event: Event | None = None  # that leads from one round to the next
+        self._items: Lists = {}
+        self._forks: Lists = {}
+        run.compares_forks = True
 
     async def next(self) -> None:
         run = self._run
         items, forks = run.harvest.items, run.harvest.forks
         first_item, first_fork = len(items), len(forks)
         await run.steps(self._steps, replace(self._scope, lists={}))
-        new_items = [(repr(item), item) for item in map(run.host.finished, items[first_item:])]
-        new_forks = [(_likeness(fork.branch), fork) for fork in forks[first_fork:]]
-        items[first_item:] = [item for key, item in new_items if key not in self._held]
-        forks[first_fork:] = [fork for key, fork in new_forks if key not in self._held]
-        self._held = {key for key, _ in (*new_items, *new_forks)}
+        finished = list(map(run.host.finished, items[first_item:]))
+        items[first_item:], self._items = _news(finished, _of_item, self._items, self.event)
+        forks[first_fork:], self._forks = _news(forks[first_fork:], _of_fork, self._forks, self.event)
 
 
-def _likeness(branch: Branch) -> str:
-    """What a fork is of, wherever the list has its row now."""
-    event, node = branch.event, branch.task.node
-    locator = (event.target if event else node and node.get("locator")) or {}
-    looks = [locator.get(key) for key in ("tag", "attributes", "text", "around")]
+def _news[T](
+    given: list[T], describe: Callable[[T], tuple[Hashable, Likeness]], before: Lists, event: Event | None
+) -> tuple[list[T], Lists]:
+    """Those that the round before did not have, and the lists that they all make."""
+    now: Lists = defaultdict(list)
+    places = []
+    for name, likeness in map(describe, given):
+        places.append((name, len(now[name])))
+        now[name].append(likeness)
+    if not event:
+        return given, now
+    scrolled = event.type in ("ONSCROLL", "ONDRAG") or event.value in SCROLLING_KEYS
+    old = {
+        name: shown_again(*_rows(before.get(name, []), likenesses), scrolled, event.value in BACKWARDS)
+        for name, likenesses in now.items()
+    }
+    return [each for each, (name, position) in zip(given, places, strict=True) if position not in old[name]], now
+
+
+def _rows(before: list[Likeness], now: list[Likeness]) -> tuple[Rows, Rows]:
+    """What is around an element changes as a list scrolls, so it counts only where it tells rows apart."""
+    by_surroundings: set[str] = set()
+    by_attributes: set[str] = set()
+    for likenesses in before, now:
+        places = Counter((content, element.surroundings) for content, element in likenesses)
+        spread = Counter(content for content, _ in places)
+        by_surroundings |= {content for content, count in spread.items() if count > 1}
+        by_attributes |= {content for (content, _), count in places.items() if count > 1}
+    is_alone = len(before) == len(now) == 1
+
+    def row(likeness: Likeness) -> Hashable:
+        content, element = likeness
+        with_surroundings = element.is_in_record or content in by_surroundings
+        with_attributes = is_alone or not element.text or content in by_attributes
+        return content, with_surroundings and element.surroundings, with_attributes and element.attributes
+
+    return list(map(row, before)), list(map(row, now))
+
+
+def _of_item(item: object) -> tuple[Hashable, Likeness]:
+    return tuple(item if isinstance(item, dict) else ItemAdapter(item)), Likeness(repr(item))
+
+
+def _of_fork(fork: Fork) -> tuple[Hashable, Likeness]:
+    branch = fork.branch
     # A list is of the whole round, and differs from one to the next.
     variables = {name: value for name, value in branch.task.variables.items() if not isinstance(value, list)}
-    return repr((branch.line, event and event.value, looks, variables))
+    element = fork.bearings or Bearings()
+    copied = None if fork.bearings else (branch.task.node, branch.task.part)
+    return branch.line, Likeness(repr((branch.event and branch.event.value, variables, copied, element.text)), element)

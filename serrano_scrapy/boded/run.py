@@ -16,7 +16,8 @@ from serrano_scrapy.boded.nodes import pack_node, unpack_node
 from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook
 from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
 from serrano_scrapy.boded.scope import AROUND, Scope
-from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.bearings import Bearings, bearings
+from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, value_of
 from serrano_scrapy.dom.xpath_nodes import is_node
 from serrano_scrapy.errors import FoundNothing, PageError, Skipped, WrapperError
@@ -73,6 +74,9 @@ class Host(Protocol):
     async def file(self) -> str:
         """Stores the page's download, and gives its path."""
 
+    async def screenshot(self) -> str:
+        """Stores a picture of the page, and gives its path."""
+
     def has_file(self) -> bool:
         """Whether an event has brought a download."""
 
@@ -99,6 +103,7 @@ class ServiceRun:
     def __init__(self, script: Program, task: Task, replica: AnyReplica, host: Host, harvest: Harvest) -> None:
         self.script, self.replica, self.host, self.harvest = script, replica, host, harvest
         self.task = task
+        self.compares_forks = False  # with those of another round
         self._turns = count()
         self.finds = Finds(task.matched, found=task.node is not None)
         self._outlooks: dict[tuple[int, Page], Outlook] = {}
@@ -179,12 +184,10 @@ class ServiceRun:
 
     async def select(self, step: Runnable, selector: Selector, scope: Scope) -> Any:
         names = ChainMap(scope.nodes, scope.variables, self.script.given) if selector.names else {}
-        found = selector(
-            self.replica.page,
-            scope.element if selector.is_css else scope.node,
-            names,
-            await self.host.file() if selector.reads_file else None,
-        )
+        files = {"file()": await self.host.file()} if selector.reads_file else {}
+        if selector.takes_screenshot:
+            files["screenshot()"] = await self.host.screenshot()
+        found = selector(self.replica.page, scope.element if selector.is_css else scope.node, names, files)
         self.tally(step).matches += len(found) if isinstance(found, list) else found not in (None, "")
         return found
 
@@ -199,17 +202,17 @@ class ServiceRun:
                     scope.nodes[name] = scope.node if node is was else await self.replica.current(node)
 
     def has_values(self, template: Template, scope: Scope) -> bool:
-        return all(self._value(name, scope) not in (None, []) for name in template.names)
+        return all(self.value(name, scope) not in (None, []) for name in template.names)
 
     def fill(self, template: Template, scope: Scope, is_url: bool = False) -> str:
-        def text(name: str) -> str:
-            value = self._value(name, scope)
-            value = value[0] if isinstance(value, list) and value else value
-            return "" if value in (None, []) else value if isinstance(value, str) else json.dumps(value)
+        return template.fill(lambda name: self.text(name, scope), is_url)
 
-        return template.fill(text, is_url)
+    def text(self, name: str, scope: Scope) -> str:
+        value = self.value(name, scope)
+        value = value[0] if isinstance(value, list) and value else value
+        return "" if value in (None, []) else value if isinstance(value, str) else json.dumps(value)
 
-    def _value(self, name: str, scope: Scope) -> Any:
+    def value(self, name: str, scope: Scope) -> Any:
         if name in scope.nodes:
             node = scope.nodes[name]
             return value_of(self.replica.page, node) if is_node(node) else node
@@ -224,6 +227,7 @@ class ServiceRun:
         self, step: Runnable, scope: Scope, event: Event, task: Task, optional: bool, with_page: bool
     ) -> None:
         """`with_page`: the branch keeps this page if the event brings only a file."""
+        origin = self._bearings(event.element)
         try:
             event = await self.replica.pin(event)
         except Skipped as cause:
@@ -234,7 +238,7 @@ class ServiceRun:
         if not event.visits:
             task.before = self._outlook_of(task.steps)
         once = once_key(task.service, branch.visits) if task.once and branch.visits else None
-        self.harvest.forks.append(Fork(branch, scope.turn, once))
+        self.harvest.forks.append(Fork(branch, scope.turn, once, None if event.visits else origin))
 
     def _outlook_of(self, service: int) -> Outlook:
         key = service, self.replica.page
@@ -252,7 +256,13 @@ class ServiceRun:
             part=[part.start, part.stop] if part else None,
             matched=self.finds.matched,
         )
-        self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn))
+        origin = self._bearings(scope.element)
+        self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn, bearings=origin))
+
+    def _bearings(self, element: Element | None) -> Bearings | None:
+        if not self.compares_forks or element is None or not self.replica.snapshot.holds(element):
+            return None
+        return bearings(element, self.replica.snapshot.locators)
 
     async def _branch(
         self, step: Runnable, scope: Scope, event: Event | None, task: Task, with_page: bool = False

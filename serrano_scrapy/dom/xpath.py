@@ -27,6 +27,8 @@ from serrano_scrapy.dom.xpath_writer import CURRENT, Dialect, Written, is_page_c
 
 __all__ = ["XPath", "XPathError", "compile_xpath", "value_of"]
 
+NO_FILES = {"file()": "", "screenshot()": ""}  # the caller gives their paths
+
 # libxml2 compares each node that it adds to a set with all before it, so it gets this many at a time.
 _BATCH = 128
 _MAX_DIALECTS = 64
@@ -48,10 +50,14 @@ class XPath:
         return f"XPath({self.source!r})"
 
     def __call__(
-        self, page: Page, node: Any = None, variables: Mapping[str, Any] | None = None, file: str | None = None
+        self,
+        page: Page,
+        node: Any = None,
+        variables: Mapping[str, Any] | None = None,
+        files: Mapping[str, str] | None = None,
     ) -> Any:
         """A list of nodes, or a string, float or boolean. `node` is the FOREACH node, if there is one."""
-        values: dict[str, Any] = {"url()": page.url, "file()": file or ""} if self.functions else {}
+        values: dict[str, Any] = {"url()": page.url, **NO_FILES, **(files or {})} if self.functions else {}
         paths = []
         for name in self.variables:
             if variables is None or name not in variables:

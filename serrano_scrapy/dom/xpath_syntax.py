@@ -82,6 +82,7 @@ FUNCTIONS: dict[str, tuple[str, int, int, str]] = {
     "count": (NUMBER, 1, 1, NODES),
     "false": (BOOLEAN, 0, 0, ANY),
     "file": (STRING, 0, 0, ANY),
+    "screenshot": (STRING, 0, 0, ANY),
     "floor": (NUMBER, 1, 1, NUMBER),
     "id": (NODES, 1, 1, ANY),
     "lang": (BOOLEAN, 1, 1, STRING),

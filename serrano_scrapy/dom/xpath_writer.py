@@ -45,7 +45,7 @@ class Dialect(NamedTuple):
 @dataclass(frozen=True)
 class Written:
     text: str
-    variables: tuple[str, ...]  # What $v0, $v1... are: variables, CURRENT, "url()" or "file()".
+    variables: tuple[str, ...]  # What $v0, $v1... are: variables, CURRENT, "url()", "file()" or "screenshot()".
     constants: tuple[Expression, ...]  # What $c0, $c1... are: parts that need to be evaluated only once.
     row_steps: tuple[PathStep, ...]  # What rows(nodes, 0), rows(nodes, 1)... apply to each of the nodes.
     calls_back: bool
@@ -69,7 +69,7 @@ def is_page_constant(expression: Expression, dialect: Dialect) -> bool:
     """Whether only the page decides the value of `expression`."""
     return _ignores_context(expression) and not any(
         isinstance(part, Variable)
-        or part == Call("file")
+        or part in (Call("file"), Call("screenshot"))
         or (isinstance(part, Path) and part.start == SLASH and not is_absolute(part, dialect))
         for part in parts_of(expression)
     )
@@ -149,7 +149,7 @@ class _Writer:
         )
 
     def call(self, call: Call, top: bool) -> str:
-        if call.name in ("url", "file"):
+        if call.name in ("url", "file", "screenshot"):
             return self.variable(f"{call.name}()")
         if call.name in ("position", "last") and top:
             return "1"

@@ -39,7 +39,7 @@ class Pinning:
                 return self.url(url)
         if not self.rendering and (page.is_xml or not self.may_render):
             cause = "the page is XML" if page.is_xml else 'the service has render="never"'
-            raise PageError(f"{event.type} needs a browser here, and {cause}")
+            raise PageError(f"{'js' if event.code else event.type} needs a browser here, and {cause}")
         if element is None:
             return replace(event, frames=self.frames)
         is_secret = event.type == "ONCHANGE" and is_password(element)

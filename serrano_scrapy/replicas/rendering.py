@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.messages import SnapshotOrder
+from serrano_scrapy.browser.screenshots import screenshot
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.recording import Recording
@@ -86,6 +87,9 @@ class Rendering:
 
     async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
         return await self._on_tab(lambda tab: tab.supervise(tab.ask(frames, method, *arguments)))
+
+    async def screenshot(self) -> bytes:
+        return await self._on_tab(lambda tab: tab.supervise(screenshot(tab)))
 
     async def visitor(self) -> Visitor:
         return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))

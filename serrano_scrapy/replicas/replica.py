@@ -65,6 +65,8 @@ class Replica:
         self.frames: list[Locator] = []
         self.download: Download | None = None
         self.stayed = False  # the last event led to a URL that gave no page
+        self.was_cut_short = False  # the last repeating event reached its limit, and could have gone on
+        self._result: Any = None  # of the last code
         self.doubts = Doubts(browsing.lessons, self.wait)
         self.first_document: Unrendered | None = None  # as it was sent, for a trace
         self.browsing, self._network = browsing, network
@@ -241,6 +243,10 @@ class Replica:
     async def act(self, event: Event) -> None:
         await self.perform(await self.pin(event, here=True))
 
+    async def evaluate(self, code: Event) -> Any:
+        await self.act(code)
+        return self._result
+
     async def perform(self, event: Event) -> None:
         await self.move(event)
         await self.come_to_rest()
@@ -296,6 +302,8 @@ class Replica:
         order = self._snapshot_order(unless_unchanged=event.type == "PASS", lazily=lazily)
         moved = await self.rendering.perform(event, order)
         await self._take(moved, order, event)
+        if event.code:
+            self._result = await loops.code_result(self)
         return moved
 
     async def _into_browser(self) -> None:
@@ -385,6 +393,12 @@ class Replica:
         same_document = without_fragment(earlier.page.url) == without_fragment(snapshot.page.url)
         successor = snapshot.successor(element, earlier) if same_document else None
         return element if successor is None else successor
+
+    async def screenshot(self) -> bytes:
+        if not self.is_rendered and (self.render == "never" or self.page.is_xml):
+            raise PageError('screenshot() needs a browser, and the page is XML or the service has render="never"')
+        await self._into_browser()
+        return await self.rendering.screenshot()
 
     async def fetched_json(self, matches: Callable[[str], object]) -> Any:
         return await self.store.latest_json(self.rendering.trail, matches)

@@ -12,6 +12,7 @@ from serrano_scrapy.errors import Skipped
 from serrano_scrapy.plugin.pipeline import SerranoPipeline
 from serrano_scrapy.plugin.queries import PendingItem
 from serrano_scrapy.plugin.response import PageResponse
+from serrano_scrapy.web.documents import Download
 
 if TYPE_CHECKING:
     from serrano_scrapy.serrano import Record
@@ -23,12 +24,19 @@ class CrawlHost:
         self._crawler, self._files = runner.crawler, files
         self._replica, self._response = arrival.replica, arrival.response
         self._saved: tuple[object, str] = None, ""
+        self._pictured: tuple[object, str] = None, ""
 
     async def file(self) -> str:
         download = self._replica.download
         if download and download is not self._saved[0]:
             self._saved = download, await self._files.save(download)
         return self._saved[1] if download else ""
+
+    async def screenshot(self) -> str:
+        if self._pictured[0] is not self._replica.page:
+            picture = Download("screenshot.png", "image/png", await self._replica.screenshot())
+            self._pictured = self._replica.page, await self._files.save(picture)
+        return self._pictured[1]
 
     def has_file(self) -> bool:
         return bool(self._replica.download and self._replica.download.is_attachment)

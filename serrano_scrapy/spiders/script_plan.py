@@ -47,8 +47,11 @@ class ScriptPlan(Plan):
         browsing.options = replace(browsing.options, scrolls=scrolls)
         self._name_secrets(browsing.secrets)
         for service in script.services.values():
-            if service.reads_file and not self._stores_files:
-                raise ScriptError("file() needs the FILES_STORE setting", script.file, service.line)
+            if (service.reads_file or service.takes_screenshots) and not self._stores_files:
+                function = "file()" if service.reads_file else "screenshot()"
+                raise ScriptError(f"{function} needs the FILES_STORE setting", script.file, service.line)
+            if service.takes_screenshots:
+                browsing.options = replace(browsing.options, paints=True, images=True)
         self._folder, self._wrappers = folder, wrappers
         self._list = UrlList(runner.arguments["urls"], runner.arguments.get("column")) if script.has_url_list else None
         self._start: Event | None = None
@@ -177,6 +180,8 @@ class ScriptPlan(Plan):
             unmatched = f"ran {step.number}" in marks and f"matched {step.number}" not in marks
             if isinstance(step, Service) and f"empty {step.number}" in marks:
                 yield f"{place}: on some pages no VAR of {step.name} matched; the warnings above name them"
+            elif isinstance(step, Do) and f"cut {step.number}" in marks:
+                yield f'{place}: DO was cut short by max="{step.max}"; there may be more'
             elif unmatched and (selector or isinstance(step, Var | Scrape)):
                 source = f": {selector.source}" if selector else ""
                 yield f"{place}: {step.tag} matched nothing in the whole crawl{source}"

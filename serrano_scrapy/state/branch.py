@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypedDict
 
+from serrano_scrapy.dom.bearings import Bearings
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.state.event import Event
@@ -115,6 +116,7 @@ class Fork(NamedTuple):
     branch: Branch
     turn: Turn = Turn()
     once: str | None = None
+    bearings: Bearings | None = None  # of its element, in a repeating DO
 
 
 @dataclass

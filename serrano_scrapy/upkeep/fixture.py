@@ -48,6 +48,7 @@ class TapedCall:
     depth: int = 0  # in frames
     event: TapedEvent | None = None
     error: str = ""
+    result: Any = None  # of code
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Tape:
     layout: bool = False  # its pages say what is hidden
     follows: dict[str, int] = field(default_factory=dict)  # "page element later-page" to the same element there
     fetched: list[Fetched] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)  # what file() gave, by the number of moves made
+    files: dict[str, str] = field(default_factory=dict)  # the paths that functions gave, by the number of moves made
     sights: dict[str, list[Sight]] = field(default_factory=dict)  # by the selector's key
     pages: list[Page] = field(default_factory=list)
 

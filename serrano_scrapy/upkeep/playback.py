@@ -23,6 +23,7 @@ _SOME_FRAME = Locator(tag="iframe", attributes={}, text="", up=0, around="", pat
 class Playback:
     lineage = ""
     stayed = False
+    was_cut_short = False
     download: Download | None = None
 
     def __init__(self, tape: Tape) -> None:
@@ -69,6 +70,10 @@ class Playback:
     async def act(self, event: Event) -> None:
         self._advance("act", self._tape.taped(event))
 
+    async def evaluate(self, code: Event) -> Any:
+        await self.act(code)
+        return self._tape.moves[self.moves_made - 1].result
+
     async def repeat(
         self,
         next_event: Callable[[], Awaitable[Event | None]],
@@ -107,6 +112,9 @@ class Playback:
             return self._tape.element(shown, followed)
         found = self.snapshot.successor(element, self._snapshots[self._tape.page(page)])
         return element if found is None else found
+
+    async def screenshot(self) -> bytes:
+        raise PageError("a fixture holds no pictures")
 
     async def fetched_json(self, matches: Callable[[str], object]) -> Any:
         known = [each for each in self._tape.fetched if each.moves <= self.moves_made and matches(each.url)]

@@ -60,6 +60,7 @@ def _hide(tape: Tape, privacy: Privacy) -> None:
     tape.sights = {privacy.text(key): sights for key, sights in tape.sights.items()}
     for move in tape.moves:
         move.event, move.error = move.event and event(move.event), privacy.text(move.error)
+        move.result = privacy.data(move.result)
     for fork in tape.forks:
         fork.event = event(fork.event)
     for fetched in tape.fetched:

@@ -99,7 +99,7 @@ class Taping(Plan):
             harvest.fail(f"{error.file}:{error.line}", tape.url, PageError(error.cause))
         for page in tape.pages:
             self.crawl.privacy.note_page(page)
-        self.crawl.privacy.note_data([each.data for each in tape.fetched])
+        self.crawl.privacy.note_data([each.data for each in tape.fetched] + [move.result for move in tape.moves])
 
     async def note_ending(self, branch: BranchRun) -> None:
         tape, self.watch.tape = self.watch.tape, Tape("")

@@ -44,6 +44,11 @@ class Tap:
     async def act(self, event: Event) -> None:
         await self._move("act", self._tape.taped(event), self._replica.act(event))
 
+    async def evaluate(self, code: Event) -> Any:
+        result = await self._move("act", self._tape.taped(code), self._replica.evaluate(code))
+        self._tape.moves[-1].result = result
+        return result
+
     async def repeat(
         self,
         next_event: Callable[[], Awaitable[Event | None]],
@@ -127,13 +132,14 @@ class Tap:
             self._note("fork")
         return position
 
-    async def _move(self, name: str, event: TapedEvent | None, work: Awaitable[None]) -> None:
+    async def _move[T](self, name: str, event: TapedEvent | None, work: Awaitable[T]) -> T:
         try:
-            await work
+            result = await work
         except PageError as error:
             self._note(name, event, str(error))
             raise
         self._note(name, event)
+        return result
 
     def _note(self, name: str, event: TapedEvent | None = None, error: str = "") -> TapedCall:
         page = self._tape.number(self.page) if self.has_page else 0

@@ -55,6 +55,8 @@ class WatchedRun(NotingRun):
             selector = Selector(compile_css(source) if is_css else compile_xpath(source))
         if selector.reads_file:
             self.tape.files[str(self._watch.tap.moves_made)] = await self.host.file()
+        if selector.takes_screenshot:
+            self.tape.files[f"screenshot {self._watch.tap.moves_made}"] = await self.host.screenshot()
         found = await super().select(step, selector, scope)
         if isinstance(step, Foreach):
             nodes = _elements(found, self.replica.page)

@@ -124,6 +124,10 @@ class Service(Step):
         return super().needs_layout or any(step.needs_layout for step in self.walk() if step is not self)
 
     @cached_property
+    def takes_screenshots(self) -> bool:
+        return any(selector.takes_screenshot for step in self.walk() for selector in _parts(step, Selector))
+
+    @cached_property
     def reads_file(self) -> bool:
         return any(selector.reads_file for step in self.walk() for selector in _parts(step, Selector))
 

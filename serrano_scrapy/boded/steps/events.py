@@ -1,10 +1,12 @@
 """The steps that issue events, or wait for the page."""
 
-from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
+from serrano_scrapy.boded.code import CODE, Code
+from serrano_scrapy.boded.event_types import EVENT_TYPES, WITH_VALUE, WITHOUT_ELEMENT, checked_value
 from serrano_scrapy.boded.expressions import Selector, Template, owner
 from serrano_scrapy.boded.outlook import Role, outlook, seeking
 from serrano_scrapy.boded.replica import Blame, Impression
@@ -13,25 +15,12 @@ from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Service, Step
 from serrano_scrapy.boded.steps.collecting import Collecting
-from serrano_scrapy.dom.page import Page
+from serrano_scrapy.boded.uploads import read_upload, takes_file
+from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.dom.xpath import value_of
 from serrano_scrapy.errors import PageError, Skipped
-from serrano_scrapy.state.event import Event
-
-EVENT_TYPES = (
-    "URL",
-    "ONCLICK",
-    "ONDBLCLICK",
-    "ONMOUSEOVER",
-    "ONCHANGE",
-    "ONKEYPRESS",
-    "ONSUBMIT",
-    "ONSCROLL",
-    "ONLOAD",
-)
-WITHOUT_ELEMENT = ("ONSCROLL", "ONLOAD", "ONKEYPRESS")
-WITH_VALUE = ("ONCHANGE", "ONKEYPRESS")
+from serrano_scrapy.state.event import Event, Upload
 
 
 @dataclass(kw_only=True, eq=False)
@@ -49,15 +38,13 @@ class Issuing(Step):
             raise ValueError("url goes with no xpath, css or other event type")
         if not self.url and not self.selector and self.type not in WITHOUT_ELEMENT:
             raise ValueError(f"{self.tag} needs one of xpath, css and url")
-        if self.type == "ONKEYPRESS" and not self.value:
-            raise ValueError('ONKEYPRESS needs a key, such as value="Enter"')
-        if self.value and self.value.source and self.type not in WITH_VALUE:
-            raise ValueError('value needs type="ONCHANGE" or type="ONKEYPRESS"')
+        if not (self.value and self.value.names and self.type in WITH_VALUE):
+            checked_value(self.type, self.value.source if self.value else "")
 
     async def event(self, run: ServiceRun, scope: Scope) -> Event | None:
         """None if there is no match, or the element is disabled."""
         page = run.replica.page
-        value = run.fill(self.value, scope) if self.value else None
+        value = self._value(run, scope)
         if self.url:
             url = run.fill(self.url, scope, is_url=True) if run.has_values(self.url, scope) else ""
             return Event("URL", page.absolute(url)) if url else None
@@ -68,18 +55,35 @@ class Issuing(Step):
             run.finds.note_link(bool(found))
         if not found:
             return None
-        node = found[0] if isinstance(found, list) else found
-        kind = self.type or ("ONCLICK" if isinstance(found, list) and not isinstance(node, str) else "URL")
         if not isinstance(found, list):
-            if kind != "URL" or not isinstance(node, str):
-                raise PageError(f"{kind} cannot be issued on the value {node!r}")
-            return Event(kind, page.absolute(node))
-        if page.disabled(owner(node)):
+            if self.type not in ("", "URL") or not isinstance(found, str):
+                raise PageError(f"{self.type or 'URL'} cannot be issued on the value {found!r}")
+            return Event("URL", page.absolute(found))
+        if not (nodes := self._candidates(found, page)):
             return None
-        if kind == "URL" or (page.is_xml and not self.type):
-            url = value_of(page, node, "url")
+        if self.type == "URL" or (not self.type and (page.is_xml or isinstance(nodes[0], str))):
+            url = value_of(page, nodes[0], "url")
             return Event("URL", url) if url else None
-        return Event(kind, value, owner(node))
+        element, *others = map(owner, nodes)
+        file = self._upload(run, scope, element)
+        return Event(self.type or "ONCLICK", value, element, others=tuple(others), file=file)
+
+    def _candidates(self, found: list[Any], page: Page) -> list[Any]:
+        return [] if page.disabled(owner(found[0])) else found[:1]
+
+    def _value(self, run: ServiceRun, scope: Scope) -> str | None:
+        try:
+            return checked_value(self.type, run.fill(self.value, scope)) if self.value else None
+        except ValueError as error:
+            raise PageError(str(error)) from None
+
+    def _upload(self, run: ServiceRun, scope: Scope, element: Element) -> Upload | None:
+        if self.type != "ONCHANGE" or not self.value or not takes_file(element):
+            return None
+        try:
+            return read_upload(run.script.local_file(self.value, lambda name: run.text(name, scope)))
+        except ValueError as error:
+            raise PageError(str(error)) from None
 
 
 @dataclass(kw_only=True, eq=False)
@@ -123,6 +127,7 @@ class Do(Issuing, Collecting):
 
     repeat: bool = attribute(False, repeat=kinds.FLAG)
     max: int | None = attribute(None, max=kinds.COUNT)
+    js: Code | None = attribute(None, js=CODE)
 
     @property
     def changes_page(self) -> bool:
@@ -133,9 +138,20 @@ class Do(Issuing, Collecting):
         return None
 
     def check(self, script: Names) -> None:
-        super().check(script)
+        if not self.js:
+            super().check(script)
+        elif self.selector or self.url or self.type or self.value:
+            raise ValueError("js goes with no xpath, css, url, type or value")
         if (self.steps or self.max) and not self.repeat:
             raise ValueError(f'a DO with {"steps" if self.steps else "max"} needs repeat="true"')
+
+    async def event(self, run: ServiceRun, scope: Scope) -> Event | None:
+        return self.js.event(run, scope) if self.js else await super().event(run, scope)
+
+    def _candidates(self, found: list[Any], page: Page) -> list[Any]:
+        if not self.repeat:
+            return super()._candidates(found, page)
+        return [node for node in found if not page.disabled(owner(node))]
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         if self.repeat:
@@ -147,9 +163,12 @@ class Do(Issuing, Collecting):
             if run.replica.is_in_doubt:
                 before = outlook(self.following, page, node)
                 await run.look_twice(self.following, scope, before, Blame.OWN if self.optional else Blame.ANY)
-        elif not self.optional:
-            source = self.selector or self.url
-            raise PageError(f"DO found nothing that is enabled at {source and source.source!r}")
+        elif not self.optional and self.selector and not self._is_a_url(self.selector, scope):
+            raise PageError(f"DO found nothing that is enabled at {self.selector.source!r}")
+
+    def _is_a_url(self, selector: Selector, scope: Scope) -> bool:
+        """One that is made from variables, and does nothing if they are null."""
+        return self.type in ("", "URL") and not selector.reads_page and selector.names.isdisjoint(scope.nodes)
 
     async def _awaited_event(self, run: ServiceRun, scope: Scope, blame: Blame) -> Event | None:
         async def look() -> Impression:
@@ -175,8 +194,10 @@ class Do(Issuing, Collecting):
             else:
                 await run.look_twice(readers, scope, outlook(readers, page, scope.node), blame)
 
-        def next_event() -> Awaitable[Event | None]:
-            return self._awaited_event(run, scope, Blame.NONE)
+        async def next_event() -> Event | None:
+            if event := await self._awaited_event(run, scope, Blame.NONE):
+                rounds.event = event
+            return event
 
         rounds = Rounds(run, self.steps, scope)
         if self.steps and run.replica.is_in_doubt:
@@ -187,6 +208,8 @@ class Do(Issuing, Collecting):
                 await rounds.next()
         except Skipped as cause:
             raise PageError(f"the loop's next page was skipped: {cause}") from None
+        if self.max and run.replica.was_cut_short:
+            run.harvest.marks.add(f"cut {self.number}")
 
 
 @dataclass(kw_only=True, eq=False)

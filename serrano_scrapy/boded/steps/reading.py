@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute, choice
+from serrano_scrapy.boded.code import CODE, Code
 from serrano_scrapy.boded.expressions import Selector, anchor, scalar
 from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.run import ServiceRun
@@ -28,13 +29,18 @@ class Var(Step):
     form: str = attribute("text", as_=choice("form", "text", "html", "url"))
     response: re.Pattern[str] | None = attribute(None, response=kinds.PATTERN)
     jmespath: Any = attribute(None, jmespath=kinds.JMESPATH)
+    js: Code | None = attribute(None, js=CODE)
     required: bool = attribute(False, required=kinds.FLAG)
 
     def check(self, script: Names) -> None:
-        if bool(self.selector) == bool(self.response):
-            raise ValueError("VAR needs one of xpath, css and response")
+        if sum(map(bool, (self.selector, self.response, self.js))) != 1:
+            raise ValueError("VAR needs one of xpath, css, response and js")
         if self.jmespath and not self.response:
             raise ValueError("jmespath needs response, a regular expression for the URL of the JSON")
+
+    @property
+    def changes_page(self) -> bool:
+        return self.js is not None
 
     @property
     def role(self) -> Role | None:
@@ -46,7 +52,7 @@ class Var(Step):
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         page, owners = run.replica.page, None
-        value = await (run.select(self, self.selector, scope) if self.selector else self._fetched(run))
+        value = await (run.select(self, self.selector, scope) if self.selector else self._data(run, scope))
         matched = value not in (None, "", [])
         if self.selector and not isinstance(value, list):
             run.finds.note_computed(value, self.selector)
@@ -64,9 +70,12 @@ class Var(Step):
             raise PageError(f"the required VAR {self.name} has no value")
         scope.set(self.name, value, owners)
 
-    async def _fetched(self, run: ServiceRun) -> Any:
-        assert self.response
-        data = await run.replica.fetched_json(self.response.search)
+    async def _data(self, run: ServiceRun, scope: Scope) -> Any:
+        if self.js:
+            data = await run.replica.evaluate(self.js.event(run, scope, reads=True))
+        else:
+            assert self.response
+            data = await run.replica.fetched_json(self.response.search)
         try:
             value = self.jmespath.search(data) if self.jmespath and data is not None else data
         except (ValueError, TypeError) as error:

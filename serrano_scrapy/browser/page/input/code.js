@@ -1,6 +1,5 @@
 // Runs a script's `js`. Its promise may depend on timers, so the move goes on and the crawler asks for the outcome.
 
-import {move} from '../core/move.js';
 import {Refusal} from '../tree/locate.js';
 
 const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
@@ -36,5 +35,4 @@ export function runCode(element, {value, code: {variables, reads}}) {
   run.call(element ?? window, variables)
     .then(result => finish(reads ? {json: stringify(result, plain)} : {}))
     .catch(error => finish({error: String(error).split('\n')[0]}));
-  move.afterInput = () => {};  // a page's security policy allows it only in a call of its own
 }
