@@ -1,7 +1,8 @@
 """Whether a spider wants the routed wrappers. Without its consent they neither render its pages nor act on them."""
 
-import inspect
-from types import CodeType, FunctionType
+from collections.abc import Iterator
+from contextlib import suppress
+from types import CodeType, FunctionType, ModuleType
 
 from scrapy import Request, Spider
 
@@ -24,17 +25,26 @@ def applies_wrappers(spider: type[Spider]) -> bool:
     seen: set[FunctionType] = set()
     while waiting:
         member = waiting.pop()
-        if not isinstance(member, FunctionType | staticmethod | classmethod):
-            continue
-        function = inspect.unwrap(member)  # type: ignore[arg-type]
+        function = member.__func__ if isinstance(member, staticmethod | classmethod) else member
         if not isinstance(function, FunctionType) or function in seen:
             continue
         seen.add(function)
         names = _names_in(function.__code__)
         if function is apply_wrappers or apply_wrappers.__name__ in names:
             return True
-        waiting += (function.__globals__.get(name) for name in names)
+        waiting += _values_named(function, names)
     return False
+
+
+def _values_named(function: FunctionType, names: set[str]) -> Iterator[object]:
+    """Its globals, the members of the modules among them, and what it closes over, as a decorator does."""
+    for name in names:
+        yield (value := function.__globals__.get(name))
+        if isinstance(value, ModuleType):
+            yield from map(vars(value).get, names)
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # it has no value yet
+            yield cell.cell_contents
 
 
 def _names_in(code: CodeType) -> set[str]:

@@ -12,7 +12,8 @@ from serrano_scrapy.errors import SetupError, SourceError
 from serrano_scrapy.net.network import ScrapyNetwork
 from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.net.wire import WIRE
-from serrano_scrapy.plugin.own_pages import OwnPages, refusal
+from serrano_scrapy.plugin.consent import names_wrappers
+from serrano_scrapy.plugin.own_pages import RENDER, OwnPages, is_shell, refusal
 from serrano_scrapy.project.settings import browser_options
 from serrano_scrapy.project.unheeded import warn_of_tab_settings
 from serrano_scrapy.replicas.browsing import Browsing
@@ -43,11 +44,21 @@ class RenderMiddleware:
         return ScrapyNetwork(self._crawler, browser_options(self._crawler.settings).timeout)
 
     async def process_request(self, request: Request) -> None:
-        if _is_spiders_own(request):
+        if self._is_spiders_own(request):
             await self._own_pages.before_download(request)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        return await self._own_pages.after_download(request, response) if _is_spiders_own(request) else response
+        return await self._own_pages.after_download(request, response) if self._is_spiders_own(request) else response
+
+    def _is_spiders_own(self, request: Request) -> bool:
+        """Not what a branch, a page or a component loads for itself."""
+        meta = request.meta
+        if WIRE in meta:
+            return False
+        if request.callback is not NO_CALLBACK or meta.get(RENDER) or names_wrappers(request):
+            return True
+        # The shell's fetch(url) has no callback either, but unlike a component it obeys robots.txt.
+        return is_shell(self._crawler) and "dont_obey_robotstxt" not in meta
 
     @cached_property
     def _own_pages(self) -> OwnPages:
@@ -59,8 +70,3 @@ class RenderMiddleware:
     async def _close(self) -> None:
         if "browsing" in vars(self):
             await self.browsing.close()
-
-
-def _is_spiders_own(request: Request) -> bool:
-    """Not what a branch, a page or a component loads for itself."""
-    return WIRE not in request.meta and request.callback is not NO_CALLBACK

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
+from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.exceptions import CloseSpider, IgnoreRequest
@@ -19,6 +19,7 @@ from serrano_scrapy.net import cookies
 from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.net.network import ScrapyNetwork
 from serrano_scrapy.plugin.consent import applies_wrappers, names_wrappers
+from serrano_scrapy.plugin.pipeline import SerranoPipeline
 from serrano_scrapy.plugin.queries import PAGES, WRAPPERS, Wrappers
 from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.project.routing import Routing
@@ -34,6 +35,7 @@ logger = logging.getLogger(__name__)
 RENDER = "serrano_render"
 MODES = {True: "always", "always": "always", "auto": "auto", False: "never", "never": "never"}
 AS_GIVEN = "_serrano_as_given"  # the request's meta and headers, before other middlewares add to them
+OF_SCRAPY_PARSE = "_callback"  # a meta key that this command gives its requests
 
 
 class OwnPages:
@@ -62,7 +64,9 @@ class OwnPages:
                 raise IgnoreRequest(str(cause)) from None
             except SetupError as error:
                 raise refusal(error) from None
-        WRAPPERS[request] = self._wrappers if self._has_consent(request) else self._unannounced_wrappers
+        WRAPPERS[request] = Wrappers(
+            self._routing.select, self._arguments, self._has_consent(request), self._finish_at_once(request)
+        )
         return response
 
     def _has_consent(self, request: Request) -> bool:
@@ -74,14 +78,15 @@ class OwnPages:
         return applies_wrappers(type(self._crawler.spider))
 
     @cached_property
-    def _wrappers(self) -> Wrappers:
-        # Scrapy keeps -a arguments as the spider's attributes.
-        attributes = vars(self._crawler.spider).items()
-        return Wrappers(self._routing.select, {name: value for name, value in attributes if isinstance(value, str)})
+    def _arguments(self) -> dict[str, str]:
+        """Scrapy keeps -a arguments as the spider's attributes."""
+        return {name: value for name, value in vars(self._crawler.spider).items() if isinstance(value, str)}
 
-    @cached_property
-    def _unannounced_wrappers(self) -> Wrappers:
-        return replace(self._wrappers, has_consent=False)
+    def _finish_at_once(self, request: Request) -> Callable[[Any], Any] | None:
+        if not (is_shell(self._crawler) or OF_SCRAPY_PARSE in request.meta):
+            return None
+        pipeline = self._crawler.get_item_pipeline(SerranoPipeline)
+        return pipeline.finish_now if pipeline else None
 
     def _unit(self, request: Request, url: str) -> Unit | None:
         return self._routing.select(url, request.meta.get("serrano_unit")) if self._has_consent(request) else None
@@ -105,7 +110,7 @@ class OwnPages:
         with Replica(browsing, needs, network=network) as replica:
             await replica.show(network.reply(response.url, request, response), referer, visitor)
             unit = self._unit(request, replica.page.url) or unit  # it may have moved on
-            context = {**self._wrappers.arguments, **meta.get("serrano_context", {})}
+            context = {**self._arguments, **meta.get("serrano_context", {})}
             storage = await live.act(unit, replica, context) if unit and unit.is_live else None
             if jar is not None and replica.is_rendered:
                 cookies.update(jar, visitor.cookies, (await replica.visitor()).cookies)
@@ -125,6 +130,11 @@ class OwnPages:
     def _jar(self, meta: dict[str, Any]) -> CookieJar | None:
         middleware = self._crawler.get_downloader_middleware(CookiesMiddleware)
         return middleware.jars[meta.get("cookiejar")] if middleware and not meta.get("dont_merge_cookies") else None
+
+
+def is_shell(crawler: Crawler) -> bool:
+    """`scrapy shell` opens a spider and never starts the engine."""
+    return crawler.engine.state is EngineState.SPIDER_OPEN
 
 
 def refusal(error: Exception) -> CloseSpider:

@@ -49,6 +49,14 @@ class SerranoPipeline:
                 raise IncompleteItem(error, item.url) from None
         return self._answered(item) if Query.in_use else item
 
+    def finish_now(self, item: Any) -> Any:
+        """For an item that is only shown. None if the pipeline would drop it."""
+        try:
+            return self.process_item(item)
+        except IncompleteItem as dropped:
+            logger.error("Dropped: %s", dropped)
+            return None
+
     def _answered(self, value: Any) -> Any:
         """With each query in it replaced, at any depth."""
         if isinstance(value, Query):

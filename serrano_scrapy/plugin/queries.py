@@ -22,6 +22,7 @@ class Wrappers:
     select: Callable[[str, str | None], Unit | None]
     arguments: Mapping[str, Any]
     has_consent: bool = True  # the spider or the request said beforehand that it uses them
+    finish: Callable[[Any], Any] | None = None  # in `scrapy shell` and `scrapy parse`, which show items as they are
 
 
 class PendingItem(dict[str, Any]):
@@ -75,19 +76,23 @@ def apply_wrappers(
             raise SetupError(f'{unit.file} needs a browser here; give the request meta={{"serrano_wrappers": True}}')
         storage = getattr(response, "storage", None)
         for record in unit.records(_page(response), _context(response, context), storage):
-            yield PendingItem({}, record, response.url, item_class)
+            fields = wrappers.finish(PendingItem({}, record, response.url)) if wrappers.finish else {}
+            if fields is not None:
+                yield PendingItem(fields, record, response.url, item_class)
 
 
 def _lacks_browser(unit: Unit, response: Response) -> bool:
     if response.meta.get("serrano_render") is False:
         return False
-    return unit.is_live or (_page(response).can_run and "rendered" not in response.flags)
+    is_rendered = "rendered" in response.flags
+    return unit.is_live or (unit.needs_layout if is_rendered else _page(response).can_run)
 
 
 def query(response: Response, directive: Any, context: Mapping[str, Any] | None = None) -> Any:
     """A value for a field of any item: the pipeline replaces it with the result of the directive or unit."""
     Query.in_use = True
-    return Query(directive, _page(response), _context(response, context))
+    asked, wrappers = Query(directive, _page(response), _context(response, context)), _wrappers(response)
+    return wrappers.finish(asked) if wrappers and wrappers.finish else asked
 
 
 def _context(response: Response, given: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -5,10 +5,13 @@ from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from serrano_scrapy.crawl.plan import Plan
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.crawl.settings import configure
+from serrano_scrapy.plugin.pipeline import SerranoPipeline
+from serrano_scrapy.spiders.one_page import OnePagePlan
 
 
 class JobSpider(Spider):
@@ -30,6 +33,17 @@ class JobSpider(Spider):
         await JobRunner.of(self.crawler).run(self.arguments, self.load_plan)
         return
         yield
+
+    async def parse(self, response: Response, **_: Any) -> list[Any]:
+        """For `scrapy parse`, which replaces `start`. A crawl does not call it."""
+        items: list[Any] = []
+
+        async def load(runner: JobRunner) -> Plan:
+            return OnePagePlan(await self.load_plan(runner), response.url, items)
+
+        await JobRunner.of(self.crawler).run({"url": response.url} | self.arguments, load)
+        pipeline = self.crawler.get_item_pipeline(SerranoPipeline)
+        return [item for item in map(pipeline.finish_now, items) if item is not None] if pipeline else items
 
     async def load_plan(self, runner: JobRunner) -> Plan:
         """Reads the user's files."""
