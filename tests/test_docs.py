@@ -27,7 +27,9 @@ def examples(page):
             yield pytest.param(dict(files), text, items, id=list(files)[-1])
 
 
-@pytest.mark.parametrize(("files", "command", "items"), [*examples("cookbook.md"), *examples("tutorial.md")])
+@pytest.mark.parametrize(
+    ("files", "command", "items"), [*examples("cookbook.md"), *examples("tutorial.md"), *examples("api.md")]
+)
 def test_an_example(project, site, files, command, items):
     served = site(shop(files.get("list.html")))
 

@@ -41,7 +41,7 @@ class JobSpider(Spider):
         async def load(runner: JobRunner) -> Plan:
             return OnePagePlan(await self.load_plan(runner), response.url, items)
 
-        await JobRunner.of(self.crawler).run({"url": response.url} | self.arguments, load)
+        await JobRunner.of(self.crawler).run(self.arguments, load)
         pipeline = self.crawler.get_item_pipeline(SerranoPipeline)
         return [item for item in map(pipeline.finish_now, items) if item is not None] if pipeline else items
 
