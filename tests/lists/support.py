@@ -21,12 +21,14 @@ def rows(name, content, *columns, main_column=None):
     return list(found.part(range(len(found))))
 
 
-def workbook(*lines, formats=None):
+def workbook(*lines, formats=None, notes=None):
     book, file = Workbook(), io.BytesIO()
     for line in lines:
         book.active.append(line)
     for cell, number_format in (formats or {}).items():
         book.active[cell].number_format = number_format
+    if notes:
+        book.create_sheet("Notes", 0).append([notes])
     book.save(file)
     return file.getvalue()
 

@@ -37,6 +37,13 @@ def test_a_sheets_cells_are_as_a_person_reads_them():
     assert rows("a.xlsx", book, *"bcd") == [["01234", "2024-03-04", "1.5", "TRUE"]]
 
 
+def test_of_two_sheets_the_one_with_the_column_is_read():
+    book = workbook(["town"], ["Ni\u0302mes\xa0Gard"], notes="Read me")
+    assert rows("a.xlsx", book, main_column="town") == [["Nîmes Gard"]]
+    with pytest.raises(SourceError, match="the sheets 'Notes' and 'Sheet' could be meant"):
+        rows("a.xlsx", book)
+
+
 def test_a_first_row_that_may_be_data_is_kept_or_named():
     assert rows("a.csv", "pan,1\npot,2") == [["pan"], ["pot"]]
     assert "a.csv:1: 'pan' was taken for the headings" in FileRows(reader("pan\npot"), "a.csv", []).remark

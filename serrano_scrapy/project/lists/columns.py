@@ -1,14 +1,16 @@
 """The rows of a FOREACH's file."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from io import BufferedReader
 from itertools import chain, islice
 from typing import Any
+from unicodedata import normalize
 
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project.lists.formats import SAMPLE, Layout, Row, open_rows
 from serrano_scrapy.project.lists.spool import Spool
-from serrano_scrapy.project.lists.tables import no_column, position_of, with_headings
+from serrano_scrapy.project.lists.tables import has_headings, no_column, position_of, with_headings
 
 
 class FileRows(Spool):
@@ -19,7 +21,7 @@ class FileRows(Spool):
         self.remark = ""
         self._file = file
         names = [main_column, *columns] if main_column else columns
-        with open_rows(data, self._file, bool(names)) as (layout, rows):
+        with open_rows(data, self._file, bool(names), partial(has_headings, names=names)) as (layout, rows):
             if layout is Layout.TABLE:
                 top, rows = with_headings(rows, self._file, names)
                 if top and not names:
@@ -46,10 +48,16 @@ class FileRows(Spool):
                 position = margin if name is None else position_of(name, row, self._file)
                 if position is not None:
                     missing.discard(name)
-                cells.append("" if position is None or position >= len(row.cells) else row.cells[position])
-            yield row.line, cells
+                cells.append("" if position is None or position >= len(row.cells) else _tidy(row.cells[position]))
+            if any(cell not in ("", None) for cell in cells):
+                yield row.line, cells
         if missing and sample:
             raise no_column(min(filter(None, missing)), sample[0], self._file)
+
+
+def _tidy(cell: Any) -> Any:
+    """As if it had been typed, and not pasted from a web page or saved by macOS."""
+    return normalize("NFC", cell).replace("\xa0", " ").strip() if isinstance(cell, str) else cell
 
 
 def _margin(row: Row) -> int:

@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from enum import Enum
@@ -39,8 +39,13 @@ class Row(NamedTuple):
 
 
 @contextmanager
-def open_rows(data: io.BufferedReader, name: str, has_columns: bool) -> Iterator[tuple[Layout, Iterator[Row]]]:
-    """Blank rows are left out. `has_columns`: text is a table, whatever the file is called."""
+def open_rows(
+    data: io.BufferedReader, name: str, has_columns: bool, is_sought: Callable[[Row], bool]
+) -> Iterator[tuple[Layout, Iterator[Row]]]:
+    """Blank rows are left out. `has_columns`: text is a table, whatever the file is called.
+
+    Of a workbook, the sheet is read that has a row which `is_sought`.
+    """
     path = urlsplit(name).path if is_web(name) else name
     suffix = PurePath(path.lower().removesuffix(".gz")).suffix
     try:
@@ -49,13 +54,13 @@ def open_rows(data: io.BufferedReader, name: str, has_columns: bool) -> Iterator
         if suffix in (".xls", ".ods", ".numbers"):
             raise SourceError(f"a {suffix} file cannot be read; save it as .xlsx or CSV", name)
         if suffix == ".xlsx" or data.peek().startswith(ZIP):
-            yield Layout.TABLE, _filled(_sheet(data, name))
+            yield Layout.TABLE, _sheet(data, name, is_sought)
         elif suffix == ".xml" or data.peek().lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
             (b"<?xml", b"<urlset", b"<sitem")
         ):
             yield Layout.RECORDS, _sitemap(data, name)
         elif suffix in (".jsonl", ".ndjson", ".json"):
-            yield Layout.RECORDS, _json_lines(_lines(data, name), name)
+            yield Layout.RECORDS, _json_rows(_lines(data, name), name)
         elif suffix in (".csv", ".tsv") or has_columns:
             yield Layout.TABLE, _filled(_delimited(_lines(data, name), name))
         else:
@@ -120,33 +125,45 @@ def _delimiter(sample: list[str]) -> str:
     return best if rows_split(best) else "\0"
 
 
-def _json_lines(lines: Iterator[str], name: str) -> Iterator[Row]:
+def _json_rows(lines: Iterator[str], name: str) -> Iterator[Row]:
+    """One value on each line, or one array, whose rows have their positions for lines."""
     for number, line in enumerate(lines, 1):
         if not (text := line.strip().strip(INVISIBLE)):
             continue
+        is_array = text.startswith("[")
         try:
-            value = json.loads(text)
+            value = json.loads(line + "".join(lines) if is_array else text)
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise SourceError(
-                f"JSON Lines has one JSON value on each line, and this is none: {cause}", name, number
-            ) from None
-        if isinstance(value, list):
-            raise SourceError("JSON Lines has one row on each line, and this is a list", name, number)
-        yield Row(number, list(value.values()), list(value)) if isinstance(value, dict) else Row(number, [value])
+            cause = f"this is neither JSON Lines nor one array: {getattr(error, 'msg', error)}"
+            raise SourceError(cause, name, number + getattr(error, "lineno", 1) - 1) from None
+        for position, each in enumerate(value, 1) if is_array else [(number, value)]:
+            yield Row(position, list(each.values()), list(each)) if isinstance(each, dict) else Row(position, [each])
 
 
-def _sheet(data: io.BufferedReader, name: str) -> Iterator[Row]:
-    """The one that is open when the workbook is, as a spreadsheet would save it as CSV."""
+def _sheet(data: io.BufferedReader, name: str, is_sought: Callable[[Row], bool]) -> Iterator[Row]:
+    """The one visible sheet that has what is sought."""
     from openpyxl import load_workbook
 
-    try:
-        sheet = load_workbook(data, read_only=True, data_only=True).active
+    def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # many programs write a wrong size
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield Row(number, [_shown(cell.value, cell.number_format) for cell in cells])
+        lines = enumerate(sheet.iter_rows(), 1)
+        return _filled(
+            Row(number, [_shown(each.value, each.number_format) for each in cells]) for number, cells in lines
+        )
+
+    try:
+        book = load_workbook(data, read_only=True, data_only=True)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        fitting = [sheet for sheet in sheets if len(sheets) > 1 and any(map(is_sought, islice(rows(sheet), SAMPLE)))]
+        if len(fitting) < 2:
+            yield from rows((fitting or sheets)[0])
     except Exception as error:  # openpyxl lets the errors of its parts through
         raise SourceError(f"this is not an .xlsx workbook: {error}", name) from None
+    if len(fitting) > 1:
+        titles = " and ".join(repr(sheet.title) for sheet in fitting)
+        raise SourceError(
+            f"the sheets {titles} could be meant; name a column that only one has, or hide the others", name
+        )
 
 
 def _shown(value: object, number_format: str | None) -> str:

@@ -15,7 +15,7 @@ from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project.files import opened, read_text, shown
 from serrano_scrapy.project.lists.formats import SAMPLE, Layout, Row, open_rows
 from serrano_scrapy.project.lists.spool import Spool
-from serrano_scrapy.project.lists.tables import no_column, position_of, with_headings
+from serrano_scrapy.project.lists.tables import has_headings, no_column, position_of, with_headings
 from serrano_scrapy.project.urls import web_url
 from serrano_scrapy.web.http import is_web
 
@@ -79,7 +79,11 @@ class UrlList(Spool):
 
     def _urls(self, data: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
         has_columns = bool(self._column) or b"\t" in data.peek()
-        with open_rows(data, name, has_columns) as (layout, rows):
+
+        def is_sought(row: Row) -> bool:
+            return has_headings(row, [self._column]) if self._column else any(map(_is_url, row.cells))
+
+        with open_rows(data, name, has_columns, is_sought) as (layout, rows):
             for row, given in _lines(rows) if layout is Layout.LINES else _cells(rows, layout, name, self._column):
                 if not (url := web_url(given)) or SECOND_URL.search(given):
                     cause = f"{given[:200]!r} is not one URL that starts with http:// or https://"

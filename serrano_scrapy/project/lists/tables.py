@@ -16,14 +16,18 @@ NUMBER = re.compile(r"[-+]?[\d.,]*\d")
 def with_headings(rows: Iterator[Row], file: str, names: Sequence[str]) -> tuple[Row | None, Iterator[Row]]:
     """The row of headings, if there is one, and the rows below it. A title above it is left out."""
     sample = list(islice(rows, SAMPLE))
-    wanted = {_key(name) for name in names if not name.isdecimal()}
-    top = next((row for row in sample if wanted and wanted <= set(map(_key, row.cells))), None)
+    is_named = not all(map(str.isdecimal, names))
+    top = next((row for row in sample if is_named and has_headings(row, names)), None)
     if not top and sample:
         widest = max(map(_width, sample))
         top = next(row for row in sample if _width(row) * 2 > widest)
         if any(map(_is_data, top.cells)):
             return None, chain(_from(top, sample), rows)
     return top, _below(top, chain(_from(top, sample), rows), file) if top else rows
+
+
+def has_headings(row: Row, names: Sequence[str]) -> bool:
+    return {_key(name) for name in names if not name.isdecimal()} <= set(map(_key, row.cells))
 
 
 def _width(row: Row) -> int:
