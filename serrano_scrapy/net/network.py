@@ -1,13 +1,15 @@
 """The replicas' network: Scrapy's downloader, with every middleware that the user has."""
 
+from asyncio import ensure_future
 from contextlib import AbstractAsyncContextManager, nullcontext
 from copy import copy
+from dataclasses import replace
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.exceptions import CloseSpider, DownloadCancelledError, IgnoreRequest
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
@@ -15,16 +17,37 @@ from scrapy.utils.url import url_is_from_any_domain
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
 from serrano_scrapy.net.event_times import EventTimes
+from serrano_scrapy.net.bypass import is_bypassed
+from serrano_scrapy.net.credentials import Credentials
+from serrano_scrapy.net.headers import RequestHeaders
+from serrano_scrapy.net.streams import Streams
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
 from serrano_scrapy.project.settings import default_context, playwright_proxy
-from serrano_scrapy.web.cookies import cookie_header, cookies_after, joined
-from serrano_scrapy.web.http import Ask, Cookies, Purpose, Reply, host_of, origin_of, referer_for
-from serrano_scrapy.web.sites import site_of
+from serrano_scrapy.web.cookies import cookies_after
+from serrano_scrapy.web.fetch_metadata import fetch_metadata
+from serrano_scrapy.web.http import (
+    MAX_BROWSER_BYTES,
+    Ask,
+    Cookies,
+    Purpose,
+    Reply,
+    host_of,
+    origin_of,
+    too_large_for_browser,
+)
+from serrano_scrapy.web.identity import Identity, client_hints
+from serrano_scrapy.web.referrers import referer_for
+from serrano_scrapy.web.sites import is_secure, site_of
 
 # Of a spider's own request, what holds for its page's requests too.
 INHERITED_META = ("proxy", "http_user", "http_pass", "http_auth_domain", "download_handler", "download_maxsize",
                   "dont_cache", "max_retry_times", "bindaddress")  # fmt: skip
-PAGE_HEADERS = ("Referer", "Cookie", "Content-Type", "Accept-Encoding", "Proxy-Authorization")
+FOR_DOCUMENTS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Upgrade-Insecure-Requests": "1",
+}
+# How Scrapy words what the crawl's own rules forbid. It has no other sign for them.
+FORBIDDEN = ("Forbidden by robots.txt", "Filtered offsite request")
 
 
 class ScrapyNetwork:
@@ -38,19 +61,18 @@ class ScrapyNetwork:
         self._allowed_statuses = {int(status) for status in settings.getlist("HTTPERROR_ALLOWED_CODES")}
         self._allows_all = settings.getbool("HTTPERROR_ALLOW_ALL")
         self._auth_domain = settings["HTTPAUTH_DOMAIN"]
-        context = default_context(settings)
-        self._meta: dict[str, Any] = {}
-        self._headers = Headers(context.get("extra_http_headers") or {})
-        default_cookie = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("Cookie")
-        self._given_cookie = self._headers.get("Cookie") or default_cookie
-        self._own_origin = ""  # of a spider's own request, whose headers go nowhere else
-        self._own_headers: dict[bytes, Any] = {}
-        self._user_agent = context.get("user_agent")
-        if proxy := playwright_proxy(settings):
-            self._meta["proxy"] = _proxy_url(proxy)
-        if login := context.get("http_credentials"):
-            domain = urlsplit(login.get("origin", "")).hostname
-            self._meta |= {"http_user": login["username"], "http_pass": login["password"], "http_auth_domain": domain}
+        self._max_part_bytes = min(settings.getint("DOWNLOAD_MAXSIZE") or MAX_BROWSER_BYTES, MAX_BROWSER_BYTES)
+        self._headers = RequestHeaders(settings)
+        self._streams = Streams(crawler)
+        logins = default_context(settings).get("http_credentials")
+        self._credentials = Credentials(logins) if logins else None
+        proxy = playwright_proxy(settings)
+        self._meta: dict[str, Any] = {"proxy": _proxy_url(proxy)} if proxy else {}
+        self._bypass = proxy.get("bypass") if proxy else None
+
+    @property
+    def identity(self) -> Identity:
+        return self._headers.identity
 
     def like(self, url: str, meta: dict[str, Any], headers: Headers) -> ScrapyNetwork:
         """For the page of a spider's own request."""
@@ -58,10 +80,9 @@ class ScrapyNetwork:
         network._meta = self._meta | {key: meta[key] for key in INHERITED_META if key in meta}
         if "http_user" in meta and not meta.get("http_auth_domain"):
             network._meta["http_auth_domain"] = host_of(url)
-        network._own_origin = origin_of(url)
-        network._own_headers = {name: headers[name] for name in headers if name.decode() not in PAGE_HEADERS}
-        if agent := headers.get("User-Agent"):
-            network._user_agent = agent
+        if "proxy" in meta:
+            network._bypass = None
+        network._headers = self._headers.like(url, headers)
         return network
 
     async def fetch(self, ask: Ask) -> Reply:
@@ -69,26 +90,34 @@ class ScrapyNetwork:
             raise PageError(f"{ask.url} is in the script's folder, which answers only its own pages")
         # Not engine.download_async, which would count a page's every request as a page.
         result: Request | Response = self.request(ask)
+        stream = None
         try:
             while isinstance(result, Request):
                 if not self._crawler.engine.running:
                     raise Stopped
                 request = result
-                result = await maybe_deferred_to_future(self._crawler.engine.downloader.fetch(request))
+                download = maybe_deferred_to_future(self._crawler.engine.downloader.fetch(request))
+                if ask.purpose is Purpose.DATA:
+                    result, stream = await self._streams.watch(request, ensure_future(download))
+                else:
+                    result = await download
         except Stopped, CloseSpider:
             raise
         except Exception as error:
-            raise self.translate(error, ask.url) from None
-        return self.reply(ask.url, request, result)
+            raise self.translate(error, ask.url, is_page=ask.purpose is Purpose.PAGE) from None
+        reply = self.reply(ask.url, request, result)
+        return replace(reply, stream=stream) if stream else reply
 
     def request(self, ask: Ask, **arguments: Any) -> Request:
         is_page, is_own = ask.purpose is Purpose.PAGE, self.is_own(ask)
         crawled = is_page or self._is_crawled(ask)
         headers = self._request_headers(ask, crawled)
         auth_fits = self._auth_domain and url_is_from_any_domain(ask.url, [self._auth_domain])
-        allowed = None if crawled else {*headers, *([b"Authorization"] if auth_fits else [])}
+        allowed = None if crawled else {*map(bytes.lower, headers), *([b"authorization"] if auth_fits else [])}
+        secure, credentials = is_secure(ask.url), self._credentials if crawled else None
+        added = (FOR_DOCUMENTS if is_page else {}) | (fetch_metadata(ask) if secure else {})
         meta = self._meta | {
-            WIRE: Wire(ask.purpose, is_own, ask.lineage, allowed),
+            WIRE: Wire(ask.purpose, is_own, ask.lineage, allowed, added, secure, credentials),
             "dont_redirect": True,
             "dont_merge_cookies": True,
             "verbatim_url": ask.url.isascii() and " " not in ask.url,
@@ -96,9 +125,12 @@ class ScrapyNetwork:
         }
         if not is_page:
             meta |= {"allow_offsite": True, "dont_obey_robotstxt": True}
+            meta.setdefault("download_maxsize", self._max_part_bytes)
         if not ask.paced:
             meta |= {"download_slot": PAGE_SLOT, "autothrottle_dont_adjust_delay": True}
         if self.folder_origins and origin_of(ask.url) in self.folder_origins:
+            meta["proxy"] = None
+        if self._bypass and is_bypassed(ask.url, self._bypass):
             meta["proxy"] = None
         arguments = {"callback": NO_CALLBACK, **arguments, "meta": meta | arguments.get("meta", {})}
         return Request(ask.url, method=ask.method, headers=headers, body=ask.body, **arguments)
@@ -112,11 +144,18 @@ class ScrapyNetwork:
         ]
         return Reply(url, response.status, headers, response.body, request.meta.get("download_latency", 0))
 
-    def translate(self, error: BaseException, url: str) -> Exception:
+    def translate(self, error: BaseException, url: str, is_page: bool = True) -> Exception:
         if not self._crawler.engine.running:
             return Stopped()
+        if isinstance(error, PageError):
+            return error
         if isinstance(error, IgnoreRequest):
-            return Skipped(str(error) or f"a middleware dropped the request for {url}")
+            if str(error).startswith(FORBIDDEN):
+                return Skipped(str(error))
+            cause = f"a middleware dropped the request for {url}: {error}".rstrip(": ")
+            return PageError(cause) if is_page else Skipped(cause)
+        if isinstance(error, DownloadCancelledError) and f"({MAX_BROWSER_BYTES})" in str(error):
+            return PageError(too_large_for_browser(url))
         return PageError(f"no reply from {url}: {type(error).__name__}: {error}".rstrip(": "))
 
     def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
@@ -129,8 +168,10 @@ class ScrapyNetwork:
         response = HtmlResponse(reply.url, body=reply.body, headers={"Content-Type": reply.header("Content-Type")})
         return response.text, response.encoding
 
-    def referer(self, source: str, target: str) -> str:
-        return "" if self._leaves_folder(source, target) else referer_for(source, target)
+    def referer(self, source: str, target: str, policy: str = "") -> str:
+        referer = "" if self._leaves_folder(source, target) else referer_for(source, target, policy)
+        limit = self._headers.referrer_limit
+        return referer_for(referer, target, limit) if limit else referer
 
     def _leaves_folder(self, source: str, target: str) -> bool:
         return origin_of(source) in self.folder_origins and origin_of(source) != origin_of(target)
@@ -155,32 +196,18 @@ class ScrapyNetwork:
         headers = self._request_headers(ask, crawled)
         for name, value in self._crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items() if crawled else ():
             headers.setdefault(name, value)
-        return {str(name): value for name, value in headers.to_unicode_dict().items() if value}
+        for name, value in client_hints(self.identity.user_agent).items() if is_secure(ask.url) else ():
+            headers.setdefault(name, value)
+        if self.identity.user_agent:
+            headers.setdefault("User-Agent", self.identity.user_agent)
+        return dict(headers.to_tuple_list())
 
     def _request_headers(self, ask: Ask, crawled: bool) -> Headers:
-        headers = Headers(ask.headers)
+        headers = self._headers.of(ask, crawled)
         if self.folder_origins and self._leaves_folder(ask.headers.get("Referer", ""), ask.url):
-            del headers["Referer"]
-        if ask.purpose is Purpose.PAGE:
-            headers.pop("Accept", None)  # so that a page is asked for alike by click and by URL
-        if not self._user_agent:
-            headers.pop("User-Agent", None)  # the user's middlewares decide
-        if self._own_headers and origin_of(ask.url) == self._own_origin:
-            for name, value in self._own_headers.items():
-                headers.setdefault(name, value)
-        for name in self._headers:
-            if crawled:
-                headers.setdefault(name, self._headers[name])
-            elif headers.get(name) == self._headers[name]:
-                del headers[name]  # the context's extra headers, which the browser adds for everyone
-        if self._user_agent:
-            headers["User-Agent"] = self._user_agent
-        if not self._cookies:
-            headers.pop("Cookie", None)
-        elif ask.cookies and (held := cookie_header(ask.cookies, ask.url, ask.initiator)):
-            headers["Cookie"] = held
-        if crawled and self._given_cookie:
-            headers["Cookie"] = joined(headers.get("Cookie") or b"", self._given_cookie)
+            headers.pop("Referer", None)
+        if self._credentials and (login := self._credentials.header_for(ask.url)):
+            headers.setdefault("Authorization", login)
         return headers
 
     def _is_crawled(self, ask: Ask) -> bool:

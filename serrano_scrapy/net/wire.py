@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Self
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
+from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from serrano_scrapy.net.credentials import Credentials
+from serrano_scrapy.web.identity import HINTS, client_hints
 from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose, new_stamp
 
 WIRE = "serrano_wire"
@@ -19,8 +21,8 @@ PAGE_SLOT = "serrano_scrapy"  # the download slot of what pages load for themsel
 UNCACHED_ERROR = "_serrano_uncached_error"
 MAX_RETRY_AFTER = 3600  # seconds; a server that asks for more has refused
 CLOSE_SECONDS = 0.05
-FOR_ANYONE = {b"User-Agent", b"Accept-Language", b"Accept-Encoding", b"Proxy-Authorization",
-              b"If-None-Match", b"If-Modified-Since"}  # fmt: skip
+FOR_ANYONE = {b"user-agent", b"accept-language", b"accept-encoding", b"proxy-authorization",
+              b"if-none-match", b"if-modified-since"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,10 @@ class Wire:
     purpose: Purpose
     is_own: bool
     lineage: str
-    allowed_headers: set[bytes] | None  # for a host that is not crawled: those that the page set
+    allowed_headers: set[bytes] | None  # for a host that is not crawled: those that the page set, in lower case
+    browser_headers: dict[str, str]  # sent unless a setting or a middleware has given another value
+    is_secure: bool
+    credentials: Credentials | None  # for a host that asks
 
 
 class WireMiddleware:
@@ -37,7 +42,6 @@ class WireMiddleware:
         self._retried = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
         self._not_before: dict[str, float] = {}  # by host, from Retry-After
         self._closing: dict[str, float] = {}  # by host, until when
-        self._watches_streams = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -49,15 +53,14 @@ class WireMiddleware:
         if request.meta.pop(UNCACHED_ERROR, False):
             del request.meta["dont_cache"]
         if wire.allowed_headers is not None:
-            for name in set(request.headers) - wire.allowed_headers - FOR_ANYONE:
+            allowed = wire.allowed_headers | FOR_ANYONE
+            for name in [name for name in request.headers if name.lower() not in allowed]:
                 del request.headers[name]
+        _add_browser_headers(request, wire)
         if self._not_before and (wait := self._not_before.get(urlparse_cached(request).netloc, 0) - time.time()) > 0:
             request.meta["delay"] = wait
         if request.method not in SAFE_METHODS:
             await self._let_connections_close(urlparse_cached(request).netloc)
-        if wire.purpose is Purpose.DATA and not self._watches_streams:
-            self._watches_streams = True
-            self._crawler.signals.connect(self._stop_at_stream, signals.headers_received)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (wire := request.meta.get(WIRE)):
@@ -69,6 +72,11 @@ class WireMiddleware:
             self._closing[urlparse_cached(request).netloc] = time.monotonic() + CLOSE_SECONDS
         if wire.purpose in (Purpose.PAGE, Purpose.FRAME):
             response.headers.setdefault(STAMP, new_stamp())
+        login = wire.credentials.answer(response) if wire.credentials and response.status == 401 else None
+        if login and login != request.headers.get("Authorization"):
+            again = request.replace(dont_filter=True)
+            again.headers["Authorization"] = login
+            return again
         wait = _retry_after(response) if response.status in (429, 503) and wire.is_own else 0
         if 0 < wait <= MAX_RETRY_AFTER:
             self._not_before[urlparse_cached(request).netloc] = time.time() + wait
@@ -92,11 +100,15 @@ class WireMiddleware:
                 return
             await asyncio.sleep(wait)
 
-    def _stop_at_stream(self, headers: Headers, request: Request) -> None:
-        """An event stream never ends. The browser is left to open it."""
-        is_stream = (headers.get("Content-Type") or b"").startswith(b"text/event-stream")
-        if is_stream and request.method == "GET" and WIRE in request.meta:
-            raise StopDownload(fail=False)
+
+def _add_browser_headers(request: Request, wire: Wire) -> None:
+    """Last of all, so that the hints fit a user agent that a middleware has chosen."""
+    headers = request.headers
+    for name, value in wire.browser_headers.items():
+        headers.setdefault(name, value)
+    if wire.is_secure and HINTS[0] not in headers and (agent := headers.get("User-Agent")):
+        for name, value in client_hints(agent.decode("latin-1")).items():
+            headers.setdefault(name, value)
 
 
 def _retry_after(response: Response) -> float:

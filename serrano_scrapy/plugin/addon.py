@@ -7,6 +7,7 @@ LOADER = "serrano_scrapy.spiders.loader.SpiderLoader"
 PROJECT_LOADER = "SERRANO_PROJECT_SPIDER_LOADER_CLASS"
 COMPONENTS = (
     ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.plugin.middleware.RenderMiddleware", 10),
+    ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.unpacking.UnpackingMiddleware", 595),
     ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.wire.WireMiddleware", 950),
     ("ITEM_PIPELINES", "serrano_scrapy.plugin.pipeline.SerranoPipeline", 1),
 )

@@ -6,12 +6,15 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
+from scrapy.http import Headers
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from scrapy.utils.python import to_unicode
 
 from serrano_scrapy.browser.aborting import AbortRule
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import SetupError
+from serrano_scrapy.web.identity import Identity
 
 # Those of a context's options that the crawl handles by itself.
 NOT_FOR_CONTEXTS = ("storage_state", "http_credentials", "proxy", "user_data_dir")
@@ -53,13 +56,25 @@ def playwright_proxy(settings: BaseSettings) -> dict[str, str] | None:
     return default_context(settings).get("proxy") or mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS").get("proxy")
 
 
+def identity_of(settings: BaseSettings) -> Identity:
+    """Playwright's settings go before Scrapy's."""
+    context = default_context(settings)
+    extra = Headers(context.get("extra_http_headers") or {})
+    default = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
+    agents = context.get("user_agent"), extra.get("User-Agent"), default.get("User-Agent"), settings["USER_AGENT"]
+    languages = extra.get("Accept-Language"), context.get("locale"), default.get("Accept-Language", "en")
+    return Identity(*(to_unicode(next(filter(None, given), "")) for given in (agents, languages)))
+
+
 def browser_options(settings: BaseSettings) -> BrowserOptions:
     given = default_context(settings)
     if "user_data_dir" in given:
         raise SetupError("PLAYWRIGHT_CONTEXTS: replicas cannot share a user_data_dir; give a storage_state instead")
     launch = mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS")
+    identity = identity_of(settings)
     context = {
-        "user_agent": settings["USER_AGENT"] or None,
+        "user_agent": identity.user_agent or None,
+        "locale": next(iter(identity.languages), None),
         "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         "proxy": playwright_proxy(settings) or _environment_proxy(settings),
     }

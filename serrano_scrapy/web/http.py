@@ -15,10 +15,13 @@ from urllib.parse import urlsplit
 from w3lib.url import canonicalize_url
 
 from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.web.identity import Identity
+from serrano_scrapy.web.streams import Stream
 
 type Cookies = list[dict[str, Any]]  # as the DevTools protocol has them
 
 STAMP = "X-Serrano-Stamp"  # a document's time and random seed; it stays with the reply in the HTTP cache
+MAX_BROWSER_BYTES = 64 << 20  # of a reply; as base64 it has to fit into one DevTools message
 REDIRECTS = {301, 302, 303, 307, 308}
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 BOUNDARY = re.compile(rb"WebKitFormBoundary\w{16}")
@@ -44,6 +47,8 @@ class Ask:
     initiator: str = ""  # the document that asks, or its origin; none for a URL that is typed in
     paced: bool = False  # it waits for the domain's download delay and concurrency
     lineage: str = ""  # tells apart, in the HTTP cache, equal requests that have replies of their own
+    destination: str = "empty"  # as the Fetch standard names what it is for
+    redirected_from: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> bytes:
@@ -61,6 +66,7 @@ class Reply:
     headers: list[tuple[str, str]]
     body: bytes
     seconds: float = 0  # that the server took
+    stream: Stream | None = None  # if it is still open; `body` is then what has come so far
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name.lower()), "")
@@ -89,6 +95,9 @@ class HttpStatusError(PageError):
 class Network(Protocol):
     """Raises Skipped for a request that the crawl's rules forbid, and PageError for one that got no reply."""
 
+    @property
+    def identity(self) -> Identity: ...
+
     async def fetch(self, ask: Ask) -> Reply: ...
 
     def present(self, page_url: str) -> AbstractAsyncContextManager[int | None]:
@@ -99,7 +108,7 @@ class Network(Protocol):
     def decode(self, reply: Reply) -> tuple[str, str]:
         """The body's text, and the name of its encoding."""
 
-    def referer(self, source: str, target: str) -> str:
+    def referer(self, source: str, target: str, policy: str = "") -> str:
         """What a page at `source` tells `target` of itself."""
 
     def is_own(self, ask: Ask) -> bool:
@@ -110,6 +119,10 @@ class Network(Protocol):
 
     def stream_headers(self, ask: Ask) -> dict[str, str]:
         """The headers for an event stream, which the browser fetches by itself."""
+
+
+def too_large_for_browser(url: str) -> str:
+    return f"the reply from {url} is larger than the limit of {MAX_BROWSER_BYTES >> 20} MB for a browser"
 
 
 def new_stamp() -> str:
@@ -143,15 +156,6 @@ def origin_of(url: str) -> str:
 
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
-
-
-def referer_for(source: str, target: str) -> str:
-    """By the browsers' default policy, strict-origin-when-cross-origin."""
-    if not is_web(source) or (source.startswith("https") and not target.startswith("https")):
-        return ""
-    origin, parts = origin_of(source), urlsplit(source)
-    path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    return origin + (path if origin == origin_of(target) else "/")
 
 
 def page_identity(url: str) -> str:
