@@ -9,7 +9,7 @@ from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.browser.aborting import is_aborted
-from serrano_scrapy.browser.interception import REFUSE, Command
+from serrano_scrapy.browser.answers import REFUSE, Command
 from serrano_scrapy.browser.launch import Launcher
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.memory import MemoryGuard
@@ -79,7 +79,7 @@ class Chromium:
         self.opened += 1
         await asyncio.shield(self.started)
         assert self._browser
-        fixed: dict[str, Any] = {"service_workers": "block", "accept_downloads": False, "bypass_csp": True}
+        fixed: dict[str, Any] = {"service_workers": "block", "accept_downloads": False}
         try:
             context = await self._while_alive(self._browser.new_context(**self._options.context | fixed))
         except TypeError as error:

@@ -14,6 +14,7 @@ from serrano_scrapy.browser.messages import EventOrder
 from serrano_scrapy.browser.scripts import API_NAME
 from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
+from serrano_scrapy.web.identity import Identity
 
 FRAME_TRIES = 60
 GONE = ("navigated or closed", "context was destroyed", "Cannot find context", "Cannot find default", "was detached",
@@ -84,6 +85,7 @@ class Window(LiveFrame):
     page: Page
     session: CDPSession
     target_id: str
+    identity: Identity | None = None
 
     def __post_init__(self) -> None:
         super().__init__(self.page.main_frame)
@@ -92,6 +94,28 @@ class Window(LiveFrame):
     async def of(cls, page: Page) -> Window:
         session = await page.context.new_cdp_session(page)
         return cls(page, session, (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
+
+    async def pose_as(self, identity: Identity) -> None:
+        """Playwright sets the user agent alone, and leaves the rest of `navigator` at odds with it."""
+        if identity == self.identity or not identity.user_agent:
+            return
+        self.identity = identity
+        brands = identity.brands.items()
+        metadata = {
+            "brands": [{"brand": brand, "version": version} for brand, version in brands],
+            "fullVersionList": [{"brand": brand, "version": f"{version}.0.0.0"} for brand, version in brands],
+            "platform": identity.platform.hint,
+            "mobile": identity.is_mobile,
+        }
+        await self.session.send(
+            "Emulation.setUserAgentOverride",
+            {
+                "userAgent": identity.user_agent,
+                "acceptLanguage": ",".join(identity.languages),
+                "platform": identity.platform.in_navigator,
+                "userAgentMetadata": metadata | dict.fromkeys(("platformVersion", "architecture", "model"), ""),
+            },
+        )
 
     async def shrink(self) -> None:
         """The page keeps its size in a window of one pixel, so Chromium draws no screenful each time it scrolls."""

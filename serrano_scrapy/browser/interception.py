@@ -2,18 +2,21 @@
 
 import asyncio
 import json
-import re
-from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
-from serrano_scrapy.browser.scripts import BARRIER_PATH, SAME_ANSWER
-from serrano_scrapy.browser.traffic import Traffic
+from serrano_scrapy.browser import answers
+from serrano_scrapy.browser.answers import REFUSE, Command, fulfil
+from serrano_scrapy.browser.asks import Asks
+from serrano_scrapy.browser.options import BrowserOptions
+from serrano_scrapy.browser.relay import Relay
+from serrano_scrapy.browser.scripts import BARRIER_PATH, OPEN_ANSWER, SAME_ANSWER
+from serrano_scrapy.browser.traffic import Traffic, stay
 from serrano_scrapy.errors import PageError, Skipped
-from serrano_scrapy.web.documents import DocumentKind, content_type, kind_of, with_open_roots
-from serrano_scrapy.web.http import STAMP, Ask, Cookies, Purpose, Reply
+from serrano_scrapy.web.cookies import cookies_after
+from serrano_scrapy.web.http import Ask, Cookies, Purpose, Reply
+from serrano_scrapy.web.streams import STAYS_OPEN
 
 PURPOSES = {
     "Document": Purpose.FRAME,
@@ -27,38 +30,27 @@ PURPOSES = {
     "Ping": Purpose.EXTRA,
 }
 PICTURES = {"Image", "Font"}
-# The body is handed over whole and decoded, and a refresh is the crawler's to follow.
-DROPPED_HEADERS = {
-    "content-length",
-    "content-encoding",
-    "transfer-encoding",
-    "connection",
-    "refresh",
-    "alt-svc",
-    "link",
-}
-CODE_TRAITS = (  # what the page script has to know of the page's code
-    ("imports", re.compile(rb"import\s*\(")),
-    ("tells-input", re.compile(rb"isTrusted(?!\s*:\s*0)")),  # React names it only to copy it to its own events
-    ("tells-input", re.compile(rb""":(?:hover|active|focus[-a-z]*)["'`]\s*\)""")),
-)
-TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")
 EVENT_STREAM = "text/event-stream"
 
-Command = tuple[str, dict[str, Any]]
-REFUSE: Command = ("Fetch.failRequest", {"errorReason": "Failed"})
+
+class Jar(Protocol):
+    async def cookies(self) -> Cookies: ...
+
+    async def set_cookies(self, cookies: Cookies) -> None: ...
 
 
 class Interception:
-    def __init__(self, cookies: Callable[[], Awaitable[Cookies]], images: bool) -> None:
+    def __init__(self, jar: Jar, options: BrowserOptions) -> None:
         self.traffic: Traffic | None = None
         self.page_url = ""
+        self.document = stay("")  # the window's, as it was sent
         self.open: dict[asyncio.Future[None], Purpose] = {}
         self.window_answered = asyncio.Event()
         self.asked_for_document = asyncio.Event()  # in this move
         self.stayed = False  # a navigation ended without a new document
-        self._cookies = cookies
-        self._images = images
+        self._jar, self._options = jar, options
+        self._asks = Asks()
+        self._relays: list[Relay] = []
         self._loaded_urls: list[str] = []
 
     async def wait_for(self, *purposes: Purpose) -> bool:
@@ -72,15 +64,21 @@ class Interception:
     def detach(self) -> None:
         self.traffic, self.stayed = None, False
         self.open, self._loaded_urls = {}, []
+        self._asks = Asks()
+        self._close_streams()
+
+    def _close_streams(self) -> None:
+        while self._relays:
+            self._relays.pop().close()
 
     async def handle(
         self, event: dict[str, Any], send: Callable[[Command], Awaitable[None]], window: bool, checkpoint: bool
     ) -> None:
         kind, traffic = event["resourceType"], self.traffic
-        purpose = Purpose.EXTRA if kind in PICTURES and self._images else PURPOSES.get(kind)
+        purpose = Purpose.EXTRA if kind in PICTURES and self._options.images else PURPOSES.get(kind)
         if not traffic or not purpose:
             return await send(REFUSE)
-        ask = _ask(event["request"], Purpose.PAGE if window else purpose, self.page_url)
+        ask = self._asks.of(event, Purpose.PAGE if window else purpose, self.page_url)
         if ask.url.endswith(BARRIER_PATH):
             return await send(await self._barrier(ask))
         if kind == "Document":
@@ -93,6 +91,7 @@ class Interception:
                 command = await self._window(ask, traffic, checkpoint)
             else:
                 command = await self._part(ask, traffic)
+            self._asks.note_answer(event, ask, command[1].get("responseCode", 0))
             await send(command)
         except Exception as error:
             traffic.fail(error)
@@ -105,16 +104,18 @@ class Interception:
         return None
 
     async def _window(self, ask: Ask, traffic: Traffic, checkpoint: bool) -> Command:
-        reply = await traffic.answer_window(ask, self._cookies if checkpoint else None)
+        reply = await traffic.answer_window(ask, self._jar.cookies if checkpoint else None)
         self.stayed = reply.status == 204
         if not self.stayed and not reply.location:
             self.page_url, self._loaded_urls = ask.page_url, []
-        return _fulfil(_as_document(reply, traffic))
+            self.document = reply
+            self._close_streams()
+        return fulfil(answers.as_document(reply))
 
     async def _part(self, ask: Ask, traffic: Traffic) -> Command:
         streams = ask.method == "GET" and ask.purpose is Purpose.DATA
         if streams and ask.headers.get("Accept", ask.headers.get("accept", "")).startswith(EVENT_STREAM):
-            return _stream(ask, traffic)
+            return answers.let_through(traffic.network.stream_headers(ask))
         reply = None
         with suppress(PageError, Skipped):
             reply = await traffic.answer(ask)
@@ -122,68 +123,32 @@ class Interception:
             self._loaded_urls.append(ask.url)
         if not reply:
             return REFUSE
-        if streams and reply.media_type == EVENT_STREAM:
-            return _stream(ask, traffic)
-        if ask.purpose in (Purpose.CODE, Purpose.DATA) and (notes := _code_notes(reply)):
-            reply = replace(reply, headers=[*reply.headers, *notes, TIMING_FOR_ALL])
-        if ask.purpose is Purpose.DATA and traffic.is_same_answer(ask, reply):
-            # Pragma is one of the few headers that a page may read from any origin.
-            headers = [pair for pair in reply.headers if pair[0].lower() != "pragma"]
-            reply = replace(reply, headers=[*headers, ("Pragma", SAME_ANSWER)])
-        return _fulfil(_as_document(reply, traffic) if ask.purpose is Purpose.FRAME else reply)
+        if ask.purpose is Purpose.FRAME:
+            return fulfil(answers.as_document(reply))
+        if ask.purpose is Purpose.EXTRA:
+            return fulfil(answers.as_asset(reply))
+        if ask.purpose is Purpose.CODE:
+            return fulfil(answers.as_asset(answers.with_code_notes(reply)))
+        if reply.header(STAYS_OPEN) or (streams and reply.media_type == EVENT_STREAM and not reply.body):
+            return await self._open_stream(ask, answers.with_pragma(reply, OPEN_ANSWER), traffic)
+        if traffic.is_same_answer(ask, reply):
+            reply = answers.with_pragma(reply, SAME_ANSWER)
+        return fulfil(answers.with_code_notes(reply))
+
+    async def _open_stream(self, ask: Ask, reply: Reply, traffic: Traffic) -> Command:
+        """A replay has no stream at hand. The browser then opens a GET anew, and a POST gives what it had brought."""
+        stream = reply.stream
+        if stream and (self._options.is_remote or not self.traffic):
+            stream.close()
+        if not stream or stream.is_closed:
+            return answers.let_through(traffic.network.stream_headers(ask)) if ask.method == "GET" else fulfil(reply)
+        self._relays.append(relay := Relay(ask, reply, stream))
+        if cookies := cookies_after([], reply):
+            await self._jar.set_cookies(cookies)
+        return answers.let_through({}, url=await relay.start(), method="GET", postData="")
 
     async def _barrier(self, ask: Ask) -> Command:
         """See loadsEnded in page/loads.js."""
         await self.wait_for(Purpose.CODE, Purpose.EXTRA, Purpose.FRAME)
         urls, self._loaded_urls = self._loaded_urls, []
-        return _fulfil(Reply(ask.url, 200, [], json.dumps(urls).encode()))
-
-
-def _ask(request: dict[str, Any], purpose: Purpose, page_url: str) -> Ask:
-    body = b"".join(b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
-    url = request["url"]
-    page_url = url + request.get("urlFragment", "") if purpose is Purpose.PAGE else page_url
-    return Ask(url, purpose, request["method"], request["headers"], body, page_url)
-
-
-def _as_document(reply: Reply, traffic: Traffic) -> Reply:
-    if reply.location or reply.status == 204:
-        return reply
-    kind = kind_of(reply)
-    if kind is DocumentKind.DOWNLOAD:
-        return replace(reply, status=204, headers=[], body=b"")
-    headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
-    if kind is DocumentKind.HTML:
-        headers.append(("Content-Type", content_type(reply, traffic.network)))
-        reply = replace(reply, body=with_open_roots(reply.body))
-    kept = [pair for pair in reply.headers if kind is not DocumentKind.HTML or pair[0].lower() != "content-type"]
-    return replace(reply, headers=kept + headers)
-
-
-def _code_notes(code: Reply) -> list[tuple[str, str]]:
-    """For page/loads.js. As headers, they stay with a script in the browser's cache."""
-    traits = (name for name, pattern in CODE_TRAITS if pattern.search(code.body))
-    return [("Server-Timing", f"serrano-code;desc={trait}") for trait in traits]
-
-
-def passed_headers(reply: Reply) -> list[tuple[str, str]]:
-    return [pair for pair in reply.headers if pair[0].lower() not in DROPPED_HEADERS]
-
-
-def status_text(reply: Reply) -> str:
-    return "OK" if reply.status == 200 else str(reply.status)
-
-
-def _fulfil(reply: Reply) -> Command:
-    lines = (f"{name}: {value}" for name, value in passed_headers(reply))
-    return "Fetch.fulfillRequest", {
-        "responseCode": reply.status,
-        "responsePhrase": status_text(reply),
-        "binaryResponseHeaders": b64encode("\0".join(lines).encode("latin-1", "replace")).decode(),
-        "body": b64encode(reply.body).decode(),
-    }
-
-
-def _stream(ask: Ask, traffic: Traffic) -> Command:
-    headers = traffic.network.stream_headers(ask)
-    return "Fetch.continueRequest", {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+        return fulfil(Reply(ask.url, 200, [], json.dumps(urls).encode()))

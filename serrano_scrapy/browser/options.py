@@ -5,6 +5,8 @@ from typing import Any
 
 from serrano_scrapy.browser.aborting import AbortRule
 
+RELAY_HOST = "serrano-relay.localhost"  # see relay.py; a name of its own lets it alone pass by a proxy
+
 
 @dataclass(frozen=True)
 class BrowserOptions:
@@ -17,4 +19,5 @@ class BrowserOptions:
     images: bool = False
     paints: bool = False  # someone will look at the pages
     scrolls: bool = False  # the crawl will spend its time waiting for frames
+    is_remote: bool = False  # the browser may be on another machine
     context: dict[str, Any] = field(default_factory=dict)  # for Playwright's new_context

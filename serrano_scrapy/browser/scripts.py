@@ -11,6 +11,7 @@ API_NAME = "__serrano"
 BARRIER_PATH = "/.serrano-barrier"
 NEWS_MARK = "serrano:"
 SAME_ANSWER = "same-answer"
+OPEN_ANSWER = "stays-open"
 ENTRY = "browser/page/main.js"
 SETTINGS = "browser/page/settings.js"  # has no file: settings.d.ts declares it
 
@@ -21,6 +22,7 @@ def init_script(options: BrowserOptions) -> str:
         "BARRIER_PATH": BARRIER_PATH,
         "NEWS_MARK": NEWS_MARK,
         "SAME_ANSWER": SAME_ANSWER,
+        "OPEN_ANSWER": OPEN_ANSWER,
         "HORIZON_MS": options.horizon * 1000,
         "LOADS_IMAGES": options.images,
         "PAINTS": options.paints,

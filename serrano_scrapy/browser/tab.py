@@ -40,7 +40,7 @@ class Tab:
         self.context = context
         self.context_id = ""
         self.windows = Windows(context, self.lose)
-        self.requests = Interception(self.cookies, options.images)
+        self.requests = Interception(self, options)
         self.state: str | None = None  # the trail that the tab stands at the end of
         self.storage: dict[str, Any] = {}  # of each origin that has any
         self.documents = 0
@@ -116,6 +116,9 @@ class Tab:
         found = await self._browser.send("Storage.getCookies", {"browserContextId": self.context_id})
         return [{key: cookie[key] for key in COOKIE_FIELDS if key in cookie} for cookie in found["cookies"]]
 
+    async def set_cookies(self, cookies: Cookies) -> None:
+        await self._browser.send("Storage.setCookies", {"cookies": cookies, "browserContextId": self.context_id})
+
     async def visitor(self) -> Visitor:
         return Visitor(await self.cookies(), dict(self.storage))
 
@@ -129,6 +132,7 @@ class Tab:
         if "#" in document.url and without_fragment(document.url) == without_fragment(self._url):
             await self._navigate("about:blank")  # else the document would only scroll
         self._is_fresh = False
+        await self.window.pose_as(traffic.network.identity)
         self.requests.traffic, traffic.document = traffic, document
         await self._navigate(document.url, referer)
         return await self._settle(self._settling(), snapshot)
@@ -205,10 +209,9 @@ class Tab:
             await self._navigate(origin)
             await self.window.call("retire", origin, visitor.storage.get(origin, {}))
         self.storage = dict(visitor.storage)
-        context = {"browserContextId": self.context_id}
-        await self._browser.send("Storage.clearCookies", context)
+        await self._browser.send("Storage.clearCookies", {"browserContextId": self.context_id})
         if visitor.cookies:
-            await self._browser.send("Storage.setCookies", {"cookies": visitor.cookies, **context})
+            await self.set_cookies(visitor.cookies)
 
     def _hear(self, message: ConsoleMessage) -> None:
         if message.type == "debug" and message.text.startswith(NEWS_MARK):

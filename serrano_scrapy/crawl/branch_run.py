@@ -75,8 +75,8 @@ class BranchRun:
     async def _request(self) -> Request:
         # The offsite rule holds when the request is downloaded. In the scheduler it would drop it without a word.
         meta = {BRANCH_RUN: self, "depth": self.branch.depth, "handle_httpstatus_all": True, "allow_offsite": True}
-        if url := self.branch.visits:
-            ask = await self.replica.first_request(self.branch.position, url)
+        if (event := self.branch.event) and event.visits:
+            ask = await self.replica.first_request(self.branch.position, event)
             return self._crawl.network.request(ask, callback=self._parse, errback=self._not_downloaded, meta=meta)
         url = self.branch.url if is_web(self.branch.url) else "about:blank"
         return Request(url, self._parse, errback=self._not_downloaded, meta=meta)

@@ -10,15 +10,15 @@ from urllib.parse import quote
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DownloadCancelledError, IgnoreRequest
-from scrapy.http import Headers, HtmlResponse, Response
+from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.url import url_is_from_any_domain
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
-from serrano_scrapy.net.event_times import EventTimes
 from serrano_scrapy.net.bypass import is_bypassed
 from serrano_scrapy.net.credentials import Credentials
+from serrano_scrapy.net.event_times import EventTimes
 from serrano_scrapy.net.headers import RequestHeaders
 from serrano_scrapy.net.streams import Streams
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
@@ -164,10 +164,6 @@ class ScrapyNetwork:
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies:
         return cookies_after(cookies, reply)
 
-    def decode(self, reply: Reply) -> tuple[str, str]:
-        response = HtmlResponse(reply.url, body=reply.body, headers={"Content-Type": reply.header("Content-Type")})
-        return response.text, response.encoding
-
     def referer(self, source: str, target: str, policy: str = "") -> str:
         referer = "" if self._leaves_folder(source, target) else referer_for(source, target, policy)
         limit = self._headers.referrer_limit
@@ -178,7 +174,7 @@ class ScrapyNetwork:
 
     def _pries_into_folder(self, ask: Ask) -> bool:
         origin = origin_of(ask.url)
-        askers = (ask.page_url, ask.headers.get("Origin"), ask.headers.get("Referer"))
+        askers = (ask.page_url, ask.initiator, ask.headers.get("Origin"), ask.headers.get("Referer"))
         return origin in self.folder_origins and any(asker and origin_of(asker) != origin for asker in askers)
 
     def is_own(self, ask: Ask) -> bool:

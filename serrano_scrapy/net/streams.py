@@ -35,7 +35,6 @@ class _Watch:
     heard_at: float = 0
     timer: asyncio.TimerHandle | None = None
     stream: Stream | None = None
-    is_closed: bool = False
 
     @property
     def media_type(self) -> bytes:
@@ -89,7 +88,7 @@ class Streams:
     def _bytes_came(self, data: bytes, request: Request) -> None:
         if not (watch := self._watches.get(request)):
             return
-        if watch.is_closed:
+        if watch.stream and watch.stream.is_closed:
             raise StopDownload(fail=True)
         watch.heard_at = time.monotonic()
         if watch.stream:
@@ -98,11 +97,7 @@ class Streams:
             watch.chunks.append(data)
 
     def _keep_open(self, watch: _Watch) -> None:
-        def close() -> None:
-            watch.is_closed = True
-            _time_out_in(0, watch.request)
-
-        watch.stream = Stream(watch.chunks, close)
+        watch.stream = Stream(watch.chunks, lambda: _time_out_in(0, watch.request))
         watch.request.meta["dont_retry"] = True
         self._endless.add(watch.kind)
         self._make_room(1)
@@ -119,9 +114,9 @@ class Streams:
         result = None if watch.download.cancelled() or watch.download.exception() else watch.download.result()
         if watch.stream:
             self._make_room(-1)
-            is_whole = isinstance(result, Response) and result.status < 300 and not watch.is_closed
-            watch.stream.whole.set_result(result.body if isinstance(result, Response) and is_whole else None)
-            if is_whole:
+            body = result.body if isinstance(result, Response) and result.status < 300 else None
+            watch.stream.whole.set_result(None if watch.stream.is_closed else body)
+            if watch.stream.whole.result() is not None:
                 self._endless.discard(watch.kind)
 
     def _make_room(self, requests: int) -> None:

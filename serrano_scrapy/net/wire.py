@@ -13,8 +13,8 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from serrano_scrapy.net.credentials import Credentials
-from serrano_scrapy.web.identity import HINTS, client_hints
 from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose, new_stamp
+from serrano_scrapy.web.identity import HINTS, client_hints
 
 WIRE = "serrano_wire"
 PAGE_SLOT = "serrano_scrapy"  # the download slot of what pages load for themselves

@@ -12,7 +12,7 @@ from scrapy.utils.misc import load_object
 from scrapy.utils.python import to_unicode
 
 from serrano_scrapy.browser.aborting import AbortRule
-from serrano_scrapy.browser.options import BrowserOptions
+from serrano_scrapy.browser.options import RELAY_HOST, BrowserOptions
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.web.identity import Identity
 
@@ -71,12 +71,12 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
     if "user_data_dir" in given:
         raise SetupError("PLAYWRIGHT_CONTEXTS: replicas cannot share a user_data_dir; give a storage_state instead")
     launch = mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS")
-    identity = identity_of(settings)
+    identity, proxy = identity_of(settings), playwright_proxy(settings) or _environment_proxy(settings)
     context = {
         "user_agent": identity.user_agent or None,
         "locale": next(iter(identity.languages), None),
         "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
-        "proxy": playwright_proxy(settings) or _environment_proxy(settings),
+        "proxy": proxy and proxy | {"bypass": ",".join(filter(None, [proxy.get("bypass"), RELAY_HOST]))},
     }
     return BrowserOptions(
         timeout=seconds(settings, "BODED_TIMEOUT", 30, 0.1),
@@ -87,6 +87,7 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
         abort_rule=_abort_rule(settings),
         images=settings.getbool("BODED_IMAGES"),
         paints=settings.getbool("BODED_IMAGES") or bool(settings["BODED_TRACE"]) or not launch.get("headless", True),
+        is_remote=bool(settings["PLAYWRIGHT_CDP_URL"] or settings["PLAYWRIGHT_CONNECT_URL"]),
         context=context | {name: value for name, value in given.items() if name not in NOT_FOR_CONTEXTS},
     )
 

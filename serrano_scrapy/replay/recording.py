@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urljoin
 
 from serrano_scrapy.browser.tasks import droppable
@@ -17,6 +18,7 @@ from serrano_scrapy.replay.sources import Sources
 from serrano_scrapy.state.trail import Exchange
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
 from serrano_scrapy.web.http import Ask, Cookies, HttpStatusError, Purpose, Reply, origin_of, require_web
+from serrano_scrapy.web.streams import STAYS_OPEN
 
 MAX_RECORDED_BYTES = 256 << 20
 MAX_LOADS_OF_ONE_URL = 3  # in one move; a page that goes on reloading itself is read as it is
@@ -52,7 +54,19 @@ class Recording(Traffic):
         except (PageError, Skipped) as error:
             self._lacks(ask, error)
         self._record(exchanges, ask, reply)
+        if reply and reply.stream:
+            reply.stream.whole.add_done_callback(partial(self._stream_ended, exchanges, len(exchanges) - 1, ask, reply))
         return reply
+
+    def _stream_ended(
+        self, exchanges: list[Exchange], index: int, ask: Ask, reply: Reply, whole: asyncio.Future[bytes | None]
+    ) -> None:
+        """One that was only slow is replayed like any other reply."""
+        if (body := whole.result()) is not None:
+            ended = replace(reply, headers=reply.headers_but(STAYS_OPEN), body=body)
+            exchanges[index] = exchange_of(ask, ended, self.store)
+        elif reply.stream and not reply.stream.is_closed and reply.media_type != "text/event-stream":
+            self._lacks(ask, PageError(f"the reply from {ask.url} was cut short"))
 
     async def answer_window(self, ask: Ask, cookies: Callable[[], Awaitable[Cookies]] | None) -> Reply:
         if self.document:

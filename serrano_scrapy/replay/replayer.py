@@ -12,7 +12,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from serrano_scrapy.browser.interception import passed_headers, status_text
+from serrano_scrapy.browser.answers import passed_headers, status_text
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.messages import News, RecordedMove, RecordedReply, event_order
 from serrano_scrapy.errors import PageError

@@ -9,7 +9,8 @@ from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replicas.rendering import Rendering
 from serrano_scrapy.state.event import Event, visit
-from serrano_scrapy.web.http import require_web, without_fragment
+from serrano_scrapy.web.http import Reply, require_web, without_fragment
+from serrano_scrapy.web.policies import referrer_policy, upgraded
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Pinning:
     frames: list[Locator]
     rendering: Rendering | None
     may_render: bool
+    document: Reply  # the window's, as it was sent
 
     async def event(self, event: Event, read_from: Snapshot | None, here: bool) -> Event:
         """`here`: it is for this replica, whose tab, if it has one, can just as well go by itself."""
@@ -36,7 +38,7 @@ class Pinning:
         if link is not None:
             url = page.absolute(link.get("href", ""))
             if await self._only_loads(link, url, read_from or self.snapshot):
-                return self.url(url)
+                return self.url(url, link=link)
         if not self.rendering and (page.is_xml or not self.may_render):
             cause = "the page is XML" if page.is_xml else 'the service has render="never"'
             raise PageError(f"{'js' if event.code else event.type} needs a browser here, and {cause}")
@@ -45,11 +47,11 @@ class Pinning:
         is_secret = event.type == "ONCHANGE" and is_password(element)
         return replace(event, target=self.snapshot.locator(element), frames=self.frames, secret=is_secret)
 
-    def url(self, url: str, reload: bool = False) -> Event:
+    def url(self, url: str, reload: bool = False, link: Element | None = None) -> Event:
         require_web(url)
         if self.frames or (self._is_fragment(url) and not reload):
             return Event("URL", url, frames=self.frames)
-        return visit(url)
+        return visit(upgraded(url, self.document), referrer_policy(self.document, self.snapshot.page, link))
 
     def _is_fragment(self, url: str) -> bool:
         return "#" in url and without_fragment(url) == without_fragment(self.snapshot.page.url)

@@ -18,7 +18,7 @@ from serrano_scrapy.replicas import loops
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.doubts import Doubts
 from serrano_scrapy.replicas.events import Pinning
-from serrano_scrapy.replicas.plain import PlainLoader, Unrendered
+from serrano_scrapy.replicas.plain import Departure, PlainLoader, Unrendered
 from serrano_scrapy.replicas.rendering import Moved, Rendering
 from serrano_scrapy.state.branch import BLANK
 from serrano_scrapy.state.event import Event
@@ -35,6 +35,7 @@ from serrano_scrapy.web.http import (
     new_stamp,
     without_fragment,
 )
+from serrano_scrapy.web.policies import referrer_policy
 
 KEPT_SNAPSHOTS = 8  # as in page/tree/snapshots.js
 
@@ -116,15 +117,15 @@ class Replica:
 
     # Getting there
 
-    async def first_request(self, position: Position, url: str) -> Ask:
+    async def first_request(self, position: Position, event: Event) -> Ask:
         """For a branch that starts with a page load. Its reply goes to `start`."""
         self._visiting = await self.store.visitor(position.visitor)
-        return self._plain.ask(url, self._network.referer(position.url, url), self._visiting)
+        return self._plain.ask(str(event.visits), Departure(position.url, event.referrer_policy), self._visiting)
 
     async def start(self, position: Position, event: Event | None, reply: Reply | None = None) -> None:
         if event and (url := event.visits):
             visitor = self._visiting or await self.store.visitor(position.visitor)
-            if left := await self._visit(url, self._network.referer(position.url, url), visitor, reply):
+            if left := await self._visit(url, Departure(position.url, event.referrer_policy), visitor, reply):
                 nothing = Unrendered(Reply(url, 200, [], b""), "", left)
                 await (self.start(position, None) if position.trail else self._read(nothing))
                 self._stay(left)
@@ -155,9 +156,11 @@ class Replica:
         await self._read(Unrendered(reply, referer, visitor))
         await self.come_to_rest()
 
-    async def _visit(self, url: str, referer: str, visitor: Visitor, reply: Reply | None = None) -> Visitor | None:
+    async def _visit(
+        self, url: str, departure: Departure, visitor: Visitor, reply: Reply | None = None
+    ) -> Visitor | None:
         """Gives the visitor if no page came, but a download or nothing."""
-        document = await self._plain.load(url, referer, visitor, reply)
+        document = await self._plain.load(url, departure, visitor, reply)
         kind = kind_of(document.reply)
         if self._optional and document.reply.status in (404, 410) and self._network.is_failure(document.reply):
             raise HttpStatusError(document.reply, is_page=True)
@@ -184,7 +187,7 @@ class Replica:
         self._unrendered, self._keys, self._document = document, {}, document.reply
         self.doubts.forget()
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
-        page = None if is_html and self.render == "always" else documents.read(document.reply, self._network)
+        page = None if is_html and self.render == "always" else documents.read(document.reply)
         if page is None or (is_html and self.render == "auto" and page.can_run):
             order = self._snapshot_order()
             await self._take(await self.rendering.load(*document, order), order)
@@ -238,7 +241,14 @@ class Replica:
         return pinned
 
     def _pinning(self) -> Pinning:
-        return Pinning(self.snapshot, self.frames, self.rendering if self.is_rendered else None, self.render != "never")
+        rendering = self.rendering if self.is_rendered else None
+        return Pinning(self.snapshot, self.frames, rendering, self.render != "never", self._sent_document)
+
+    @property
+    def _sent_document(self) -> Reply:
+        if self._unrendered:
+            return self._unrendered.reply
+        return self.rendering.tab.requests.document if self.rendering.tab else Reply(self.page.url, 200, [], b"")
 
     async def act(self, event: Event) -> None:
         await self.perform(await self.pin(event, here=True))
@@ -291,7 +301,7 @@ class Replica:
 
     async def move(self, event: Event, lazily: bool = False) -> Moved | None:
         if url := event.visits:
-            if left := await self._visit(url, self._network.referer(self.page.url, url), await self.visitor()):
+            if left := await self._visit(url, Departure(self.page.url, event.referrer_policy), await self.visitor()):
                 self._stay(left)
             return None
         if event.type == "URL" and self._unrendered:
@@ -329,9 +339,8 @@ class Replica:
             if failed.is_breakdown and failed.is_own and not failed.may_be_prefetch(self.page):
                 raise failed.error
         if (link := moved.steady.download) and "body" not in link:
-            file = await self._plain.load(
-                link["url"], self._network.referer(self.page.url, link["url"]), await self.visitor()
-            )
+            departure = Departure(self.page.url, referrer_policy(self._sent_document, self.page, None))
+            file = await self._plain.load(link["url"], departure, await self.visitor())
             if self._network.is_failure(file.reply):
                 raise HttpStatusError(file.reply, is_page=True)
             self.download = Download.of(file.reply, link["name"])

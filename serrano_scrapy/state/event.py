@@ -40,6 +40,7 @@ class Event:
     secret: bool = False  # the value goes into a password field
     repeats: bool = False
     stepwise: bool = False  # the page is read between the repeats
+    referrer_policy: str = ""  # of a VISIT: that of its link or page
     file: Upload | None = None
     code: CodeInput | None = None
     others: tuple[Element, ...] = field(default=(), compare=False, repr=False)  # to take if `element` is hidden
@@ -66,5 +67,5 @@ class Event:
 STORED_FIELDS = [each.name for each in fields(Event)]
 
 
-def visit(url: str) -> Event:
-    return Event("VISIT", url)
+def visit(url: str, referrer_policy: str = "") -> Event:
+    return Event("VISIT", url, referrer_policy=referrer_policy)

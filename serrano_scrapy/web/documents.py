@@ -1,19 +1,27 @@
 """What a reply is to a browser (a page, a feed, text or a download), and its tree without one."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from html import escape
+from html.entities import html5
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.web.http import Network, Reply
+from serrano_scrapy.errors import PageError
+from serrano_scrapy.web.charsets import encoding_of, label_of, text_of
+from serrano_scrapy.web.http import Reply
+from serrano_scrapy.web.media_types import XHTML, shown_type
 
-SHOWN_AS_TEXT = re.compile(r"text/(plain|css|javascript)|application/(.*\+)?json|application/javascript")
+SHOWN_AS_TEXT = re.compile(r"text/.*|application/(.*\+)?json|application/(x-)?(java|ecma)script")
+SAVED_TEXT = re.compile(
+    r"text/(x-)?(csv|tsv|(comma|tab)-separated-values|v?calendar|vcard|vcf|rtf|ldif|qif|ofx|directory)"
+)
+XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+ENTITY = re.compile(r"&(\w+;)")
 CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]*?\bshadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
-# Where Python's name for an encoding is none of the web's labels.
-LABELS = {"cp932": "shift_jis", "cp949": "euc-kr", "big5hkscs": "big5", "cp874": "windows-874", "ascii": "utf-8"}
 
 
 class DocumentKind(Enum):
@@ -37,30 +45,46 @@ class Download:
 
 
 def kind_of(reply: Reply) -> DocumentKind:
-    media_type = reply.media_type
     if reply.header("Content-Disposition") and reply.disposition.get_content_disposition() == "attachment":
         return DocumentKind.DOWNLOAD
-    if not media_type and reply.body.lstrip().startswith(b"<?xml"):
-        return DocumentKind.XML
-    if media_type in ("", "text/html", "application/xhtml+xml"):
+    media_type = shown_type(reply)
+    if media_type in ("text/html", XHTML):
         return DocumentKind.HTML
     if media_type.endswith(("/xml", "+xml")):
         return DocumentKind.XML
-    return DocumentKind.TEXT if SHOWN_AS_TEXT.fullmatch(media_type) else DocumentKind.DOWNLOAD
+    is_shown = SHOWN_AS_TEXT.fullmatch(media_type) and not SAVED_TEXT.fullmatch(media_type)
+    return DocumentKind.TEXT if is_shown else DocumentKind.DOWNLOAD
 
 
-def read(reply: Reply, network: Network) -> Page:
+def read(reply: Reply) -> Page:
     kind = kind_of(reply)
-    if kind is DocumentKind.XML:
+    if kind is DocumentKind.DOWNLOAD:
+        return Page.from_html("", reply.url)
+    if kind is DocumentKind.XML and not label_of(reply):
         return Page.from_xml(reply.body, reply.url)
-    text, encoding = ("", "utf-8") if kind is DocumentKind.DOWNLOAD else network.decode(reply)
+    encoding = encoding_of(reply)
+    text = text_of(reply, encoding)
+    if kind is DocumentKind.XML:
+        return Page.from_xml(XML_DECLARATION.sub("", text).encode(), reply.url)
+    if shown_type(reply) == XHTML:
+        with suppress(PageError):  # else it is read as the HTML that it was meant to be
+            return _read_xhtml(text, reply.url, encoding)
     return Page.from_html(f"<pre>\n{escape(text)}</pre>" if kind is DocumentKind.TEXT else text, reply.url, encoding)
 
 
-def content_type(reply: Reply, network: Network) -> str:
-    """With the encoding in which the crawler reads the page, so that the browser guesses no other."""
-    encoding = network.decode(reply)[1]
-    return f"{reply.media_type or 'text/html'}; charset={LABELS.get(encoding, encoding.replace('_', '-'))}"
+def _read_xhtml(text: str, url: str, encoding: str) -> Page:
+    """By XML's syntax, in which <script/> is empty, with HTML's entities and meaning."""
+
+    def by_number(entity: re.Match[str]) -> str:
+        return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], "")) or entity[0]
+
+    xml = ENTITY.sub(by_number, XML_DECLARATION.sub("", text))
+    return Page(Page.from_xml(xml.encode(), url).root, url, encoding=encoding)
+
+
+def content_type(reply: Reply) -> str:
+    """As the crawler reads the document, so that the browser guesses nothing else."""
+    return f"{shown_type(reply)}; charset={encoding_of(reply)}"
 
 
 def with_open_roots(html: bytes) -> bytes:

@@ -24,6 +24,7 @@ STAMP = "X-Serrano-Stamp"  # a document's time and random seed; it stays with th
 MAX_BROWSER_BYTES = 64 << 20  # of a reply; as base64 it has to fit into one DevTools message
 REDIRECTS = {301, 302, 303, 307, 308}
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
+MEDIA_TYPE = re.compile(r'(?:^|,)\s*([^\s,;(/"]+/[^\s,;("]+)')
 BOUNDARY = re.compile(rb"WebKitFormBoundary\w{16}")
 
 
@@ -71,9 +72,19 @@ class Reply:
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.lower() == name.lower()), "")
 
-    @property
+    def list_header(self, name: str) -> str:
+        """One that may come in several lines."""
+        return ", ".join(value for key, value in self.headers if key.lower() == name.lower())
+
+    def headers_but(self, *names: str) -> list[tuple[str, str]]:
+        unwanted = set(map(str.lower, names))
+        return [pair for pair in self.headers if pair[0].lower() not in unwanted]
+
+    @cached_property
     def media_type(self) -> str:
-        return self.header("Content-Type").partition(";")[0].strip().lower()
+        """As the server names it: of several, the last."""
+        types = [each for each in MEDIA_TYPE.findall(self.list_header("Content-Type").lower()) if each != "*/*"]
+        return types[-1] if types else ""
 
     @property
     def location(self) -> str:
@@ -104,9 +115,6 @@ class Network(Protocol):
         """The date for an event that is issued inside the block. None if a later run must make the same requests."""
 
     def cookies_after(self, cookies: Cookies, reply: Reply) -> Cookies: ...
-
-    def decode(self, reply: Reply) -> tuple[str, str]:
-        """The body's text, and the name of its encoding."""
 
     def referer(self, source: str, target: str, policy: str = "") -> str:
         """What a page at `source` tells `target` of itself."""

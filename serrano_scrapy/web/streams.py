@@ -10,11 +10,17 @@ class Stream:
     """Its chunks are as they were sent, so they may be packed."""
 
     def __init__(self, chunks: list[bytes], close: Callable[[], None]) -> None:
-        self.close = close  # the page has gone, or wants no more
+        self.is_closed = False
         self.whole: asyncio.Future[bytes | None] = asyncio.Future()  # None if the server did not bring it to an end
-        self._chunks = chunks
+        self._chunks, self._close = chunks, close
         self._changed = asyncio.Event()
         self.whole.add_done_callback(lambda _: self._changed.set())
+
+    def close(self) -> None:
+        """The page has gone, or wants no more."""
+        if not (self.is_closed or self.whole.done()):
+            self.is_closed = True
+            self._close()
 
     def add(self, chunk: bytes) -> None:
         self._chunks.append(chunk)

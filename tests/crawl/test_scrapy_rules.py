@@ -190,7 +190,7 @@ def test_context_settings(project, site):
         "locale": "cs-CZ",
         "timezone_id": "Asia/Tokyo",
         "extra_http_headers": {"X-Key": "1"},
-        "http_credentials": {"username": "u", "password": "p"},
+        "http_credentials": {"username": "u", "password": "p", "origin": served.url},
     }
     project.run(served.url, SAVE, {"PLAYWRIGHT_CONTEXTS": {"default": context}}).expect(saved("500,cs-CZ,9"))
     assert (served.log[0].headers["X-Key"], served.log[0].headers["Authorization"]) == ("1", basic("u:p"))

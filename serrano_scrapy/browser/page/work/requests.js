@@ -9,7 +9,7 @@ import {
   CACHE_BUSTER_MS, ERROR_REPLY_MS, FETCHED_STREAM_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS,
   PIPE_MS,
 } from '../limits.js';
-import {SAME_ANSWER} from '../settings.js';
+import {OPEN_ANSWER, SAME_ANSWER} from '../settings.js';
 import {clock} from '../time/clock.js';
 import {addTimer, isSameTimer, timers, timing} from '../time/timers.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
@@ -81,8 +81,9 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
   whenAllowed(asked, () => {
     const end = beginRequest(asked);
     real.then.call(move.playback ? fetchRecorded(args) : fetch.apply(window, args), response => {
-      if (/event-stream/.test(response.headers.get('content-type'))) {
-        streamBodies.add(response);
+      const isEventStream = /event-stream/.test(response.headers.get('content-type'));
+      if (isEventStream) streamBodies.add(response);
+      if (isEventStream || response.headers.get('pragma') === OPEN_ANSWER) {
         work.streams = true;
         begin(FETCHED_STREAM_MS);
       } else {
@@ -138,4 +139,10 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
     for (const type of ['abort', 'error']) listen(self, type, () => move.lostRequest = true);
     listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
   });
+});
+// A page that reads a reply which is still coming does not wait for its end.
+wrapAccessor(XMLHttpRequest.prototype, 'responseText', 'get', xhr => {
+  if (xhr.readyState !== 3 || xhr.getResponseHeader('pragma') !== OPEN_ANSWER) return;
+  work.streams = true;
+  xhrUrls.get(xhr)?.end?.();
 });
