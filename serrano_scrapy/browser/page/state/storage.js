@@ -9,8 +9,8 @@ import {wrap, wrapAccessor} from '../core/wrap.js';
 import {BLOCKED_PATIENCE_MS} from '../limits.js';
 import {pack, unpack} from './packing.js';
 
-const realStorage = Object.fromEntries(['localStorage', 'sessionStorage'].map(
-  name => [name, Object.getOwnPropertyDescriptor(window, name).get.bind(window)]));
+const realStorage = Object.fromEntries(['localStorage', 'sessionStorage', 'caches'].map(
+  name => [name, Object.getOwnPropertyDescriptor(window, name)?.get.bind(window)]));
 const {open: realOpen, deleteDatabase: realDelete} = IDBFactory.prototype;
 const realTransaction = IDBDatabase.prototype.transaction;
 export const stored = {used: false, born: null, bornDatabases: new Map(), databases: null, connections: [], told: ''};
@@ -33,8 +33,8 @@ function useStorage() {
   stored.born = readWebStorage();
   tell({origin});
 }
-const realCaches = window.caches, realFiles = navigator.storage?.getDirectory.bind(navigator.storage);
 for (const name of ['localStorage', 'sessionStorage', 'caches']) wrapAccessor(window, name, 'get', useStorage);
+const realFiles = window.StorageManager?.prototype.getDirectory;
 wrap(window.StorageManager?.prototype, 'getDirectory', (open, self) => (useStorage(), open.call(self)));
 
 const finished = request => new real.Promise((resolve, reject) => {
@@ -122,8 +122,9 @@ export async function writeStorage({local = [], session = [], databases = []}) {
   for (const {name} of await indexedDB.databases()) await finished(realDelete.call(indexedDB, name));
   for (const database of databases) await writeDatabase(database);
   // These two are not carried from page to page, but no branch may see another's.
-  for (const name of await realCaches?.keys() ?? []) await realCaches.delete(name);
-  const files = await realFiles?.().catch(() => null);
+  const kept = realStorage.caches?.();
+  for (const name of await kept?.keys() ?? []) await kept.delete(name);
+  const files = await realFiles?.call(navigator.storage).catch(() => null);
   for await (const name of files?.keys() ?? []) await files.removeEntry(name, {recursive: true});
 }
 
