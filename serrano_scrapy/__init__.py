@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from serrano_scrapy.errors import WrapperError
+from serrano_scrapy.errors import CrawlError, WrapperError
 
 if TYPE_CHECKING:
-    from serrano_scrapy.library.caller import CrawlError, run
+    from serrano_scrapy.library.caller import run
     from serrano_scrapy.plugin.addon import Addon
     from serrano_scrapy.plugin.queries import apply_wrappers, query
     from serrano_scrapy.serrano import command, scrape, select_unit
@@ -34,7 +34,6 @@ _HOMES = {
     "SerranoSpider": "spiders.serrano",
     "apply_wrappers": "plugin.queries",
     "query": "plugin.queries",
-    "CrawlError": "library.caller",
     "run": "library.caller",
     "command": "serrano",
     "scrape": "serrano",

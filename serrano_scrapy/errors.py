@@ -46,6 +46,20 @@ class Stopped(Exception):
     """The crawl is shutting down. The branch is left unfinished."""
 
 
+class CrawlError(Exception):
+    """A crawl that `run` started has failed, in part or whole."""
+
+    SHOWN = 10  # failures in its message
+
+    def __init__(self, failures: list[str]) -> None:
+        super().__init__(failures)
+        self.failures = failures
+
+    def __str__(self) -> str:
+        more = len(self.failures) - self.SHOWN
+        return "\n".join(self.failures[: self.SHOWN]) + (f"\nand {more:,} more" if more > 0 else "")
+
+
 class SetupError(Exception):
     """The crawl cannot go on as it is set up: a setting, an argument, the browser or the job."""
 

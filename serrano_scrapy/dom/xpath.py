@@ -23,7 +23,7 @@ from serrano_scrapy.dom.xpath_syntax import (
     parse,
     parts_of,
 )
-from serrano_scrapy.dom.xpath_writer import CURRENT, Dialect, Written, is_page_constant, write
+from serrano_scrapy.dom.xpath_writer import CURRENT, Dialect, Written, is_absolute, is_page_constant, write
 
 __all__ = ["XPath", "XPathError", "compile_xpath", "value_of"]
 
@@ -32,6 +32,7 @@ NO_FILES = {"file()": "", "screenshot()": ""}  # the caller gives their paths
 # libxml2 compares each node that it adds to a set with all before it, so it gets this many at a time.
 _BATCH = 128
 _MAX_DIALECTS = 64
+_IN_FOREACH = Dialect("html", None, False, in_foreach=True, at_element=True, paths=())
 _START = "//"  # The nodes that the rest of a long path starts from, as a variable that no expression can name.
 
 
@@ -44,6 +45,9 @@ class XPath:
         self.variables = frozenset(part.name for part in parts_of(expression) if isinstance(part, Variable))
         self.functions = frozenset(part.name for part in parts_of(expression) if isinstance(part, Call))
         self._query = _query(expression)
+        self._searches_page = any(
+            isinstance(part, Path) and is_absolute(part, _IN_FOREACH) for part in parts_of(expression)
+        )
         self.gives_node_text = isinstance(self._query, _Text)  # which has had its white space seen to
 
     def __repr__(self) -> str:
@@ -68,6 +72,8 @@ class XPath:
         at_element = isinstance(getattr(node, "tag", None), str)
         if at_element:
             values[CURRENT] = [node]
+            # The node may be of an earlier snapshot, whose document libxml2 would search.
+            at_element = not self._searches_page or node.getroottree().getroot() is page.root
         elif node is not None:
             values[CURRENT], path = to_variable(page, node if hasattr(node, "getparent") else [node])
             paths.append((CURRENT, path))
@@ -193,7 +199,11 @@ def _callbacks(page: Page, written: Written, values: dict[str, Any], dialect: Di
         parents = (node for node in nodes if isinstance(getattr(node, "tag", None), str))
         return [row for parent in parents for row in query.evaluate(page, parent, scope, inner)]
 
-    return {(None, "prefix"): prefix, (None, "rows"): rows}
+    def split(_: object, text: str, separator: str) -> list[Element]:
+        pieces = (piece.strip() for piece in text.split(separator or None))
+        return to_variable(page, list(filter(None, pieces)))[0]
+
+    return {(None, "split"): split, (None, "prefix"): prefix, (None, "rows"): rows}
 
 
 class _Text(_Query):

@@ -26,6 +26,7 @@ else:
 
 # From here on libxml2 prints a whole number with an exponent, which would spoil an ID.
 _LARGE = 2**31 - 1
+LISTED = "*/@value"  # the path from a list's holder to its values
 
 
 def is_node(value: object) -> bool:
@@ -50,7 +51,7 @@ def to_variable(page: Page, value: Any) -> tuple[Any, str]:
         for item in value:
             if item is not None:
                 etree.SubElement(holder, "item", value=_string(item))
-        return [holder], "*/@value"
+        return [holder], LISTED
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _LARGE):

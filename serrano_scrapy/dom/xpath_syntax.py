@@ -95,6 +95,7 @@ FUNCTIONS: dict[str, tuple[str, int, int, str]] = {
     "number": (NUMBER, 0, 1, NUMBER),
     "position": (NUMBER, 0, 0, ANY),
     "round": (NUMBER, 1, 1, NUMBER),
+    "split": (NODES, 2, 2, STRING),
     "starts-with": (BOOLEAN, 2, 2, STRING),
     "string": (STRING, 0, 1, STRING),
     "string-length": (NUMBER, 0, 1, STRING),

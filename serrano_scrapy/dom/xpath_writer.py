@@ -5,6 +5,7 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from serrano_scrapy.dom.names import storable, tree_name
+from serrano_scrapy.dom.xpath_nodes import LISTED
 from serrano_scrapy.dom.xpath_syntax import (
     ANY,
     ANYWHERE,
@@ -157,6 +158,9 @@ class _Writer:
             wanted = f"concat(' ',normalize-space({self.expression(call.arguments[0], False)}),' ')"
             return f"(/descendant::*[@id!=''][contains({wanted},concat(' ',@id,' '))])"
         arguments = [self.expression(argument, top, FUNCTIONS[call.name][3]) for argument in call.arguments]
+        if call.name == "split":
+            self.calls_back = True
+            return f"(split(string({arguments[0]}),string({arguments[1]}))/{LISTED})"
         if call.name == "lang":  # libxml2 knows only xml:lang.
             declared = f"{self.path(Path(HERE), top)}/ancestor-or-self::*[@lang][1]/@lang"
             lowered = (

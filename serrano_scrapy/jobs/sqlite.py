@@ -16,6 +16,7 @@ from serrano_scrapy.jobs.records import MissingBlob, escape, pack, unescape, unp
 from serrano_scrapy.jobs.turns import SerialTurns
 
 _BATCH = 1000
+_SEEDS_AHEAD = 10_000
 
 
 class SqliteLedger:
@@ -32,6 +33,8 @@ class SqliteLedger:
         self._job = f"the job in {directory}" if directory else "the job"
         self._top = 0  # the highest rank given
         self._unfinished = 0
+        self._seeds: Iterator[Entry] = iter(())  # that are not stored yet
+        self._seeded = 0
 
     async def open(self, identity: Mapping[str, str], seeds: Iterable[Entry]) -> None:
         try:
@@ -47,7 +50,8 @@ class SqliteLedger:
                 if stored is None:
                     self.fingerprint = fingerprint(identity) if self.durable else ""
                     database.create(self._db, self.fingerprint)
-                    self._seed(iter(seeds))
+                    self._seeds = iter(seeds)
+                    self._seed()
                 else:
                     check_identity(stored, identity, self._job, database.REMEDY)
                     self.fingerprint = stored
@@ -99,6 +103,7 @@ class SqliteLedger:
             if marks := [(escape(mark),) for mark in outcome.marks]:
                 db.executemany("INSERT OR IGNORE INTO marks VALUES (?)", marks)
         self._unfinished += len(kept) - 1
+        self._seed()
         return Receipt(committed=True, heir=heir)
 
     async def claim(self, key: str, entry_id: str) -> bool:
@@ -157,11 +162,13 @@ class SqliteLedger:
             self._db.execute(begin)
             yield
 
-    def _seed(self, seeds: Iterator[Entry]) -> None:
-        rank = -1
-        while batch := list(islice(seeds, _BATCH)):
-            self._place(self._add(batch, rank, (), {}), heir=None)
-            rank -= len(batch)
+    def _seed(self) -> None:
+        """A ledger in memory takes its seeds as it has room for them."""
+        while (self.durable or self._unfinished < _SEEDS_AHEAD) and (batch := list(islice(self._seeds, _BATCH))):
+            kept = self._add(batch, -1 - self._seeded, (), {})
+            self._place(kept, heir=None)
+            self._seeded += len(batch)
+            self._unfinished += len(kept)
 
     def _resume(self) -> None:
         db = self._db

@@ -12,22 +12,11 @@ from typing import IO, Any
 
 import cloudpickle
 
+from serrano_scrapy.errors import CrawlError
+
 WORKER = "serrano_scrapy.library.worker"
 SECONDS_TO_STOP = 30
 KEPT_LOG_LINES = 20
-SHOWN_FAILURES = 10
-
-
-class CrawlError(Exception):
-    """A crawl has failed, in part or whole."""
-
-    def __init__(self, failures: list[str]) -> None:
-        super().__init__(failures)
-        self.failures = failures
-
-    def __str__(self) -> str:
-        more = len(self.failures) - SHOWN_FAILURES
-        return "\n".join(self.failures[:SHOWN_FAILURES]) + (f"\nand {more:,} more" if more > 0 else "")
 
 
 def run(

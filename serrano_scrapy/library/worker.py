@@ -24,6 +24,7 @@ from serrano_scrapy.spiders.serrano import SerranoSpider
 from serrano_scrapy.upkeep.files import find, is_script
 
 AHEAD = 1000  # items that the caller has not taken yet, at which branches wait
+FEED = {"format": "caller", "mode": "append"}
 QUIET = {"LOG_LEVEL": "WARNING", "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 
 # A thread empties it. If a slow caller held up the event loop, open pages would run out of time.
@@ -69,7 +70,7 @@ def main() -> None:
 def _settings(own: dict[str, Any]) -> Settings:
     settings = get_project_settings()
     settings.setdict(QUIET | own, "cmdline")
-    for name, entry in (("FEED_EXPORTERS", {"caller": CallerExporter}), ("FEEDS", {"stdout:": {"format": "caller"}})):
+    for name, entry in (("FEED_EXPORTERS", {"caller": CallerExporter}), ("FEEDS", {"stdout:": FEED})):
         settings.set(name, settings.getdict(name) | entry, "cmdline")
     return settings
 

@@ -317,6 +317,8 @@ class Replica:
         return moved
 
     async def _into_browser(self) -> None:
+        if self._unrendered and self._unrendered.reply.url == BLANK:
+            raise PageError("the page is still blank: give INIT a url, or load one with DO")
         if self._unrendered:
             snapshot, order = self.snapshot, self._snapshot_order()
             await self._take(await self.rendering.load(*self._unrendered, order), order)

@@ -13,8 +13,9 @@ OF_SCRAPY = ("http_user", "http_pass", "http_auth_domain", "user_agent", "downlo
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}.\s]+)")
 
 
-def named_in(wrapper_texts: Iterable[str]) -> set[str]:
-    return {name for text in wrapper_texts for name in PLACEHOLDER.findall(text)}
+def named_in(wrapper_texts: Iterable[str], code: Iterable[str] = ()) -> set[str]:
+    """JavaScript has many ways to take a name from `vars`, so each of its words counts."""
+    return {*PLACEHOLDER.findall(" ".join(wrapper_texts)), *re.findall(r"\w+", " ".join(code))}
 
 
 def unread(arguments: Mapping[str, object], read: Collection[str], settings: BaseSettings) -> Iterator[str]:
@@ -23,4 +24,4 @@ def unread(arguments: Mapping[str, object], read: Collection[str], settings: Bas
     known = {*read, *OF_EVERY_CRAWL, *OF_SCRAPY, *in_feeds}
     for name in arguments:
         if name not in known and not name.startswith("_"):
-            yield f"Nothing reads -a {name}: " + unknown("argument", name, known - arguments.keys())
+            yield "Nothing reads the " + unknown("argument", name, known - arguments.keys())

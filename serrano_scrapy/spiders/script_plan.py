@@ -173,7 +173,8 @@ class ScriptPlan(Plan):
         script, runner = self.script, self._runner
         yield from filter(None, (rows.remark for _, rows in script.files))
         column = ["column"] if script.files or script.has_url_list else []
-        read = {"script", *column, *script.names, *named_in(self._wrappers.values())}
+        code = [step.js.source for step in script.steps if isinstance(step, Do | Var) and step.js]
+        read = {"script", *column, *script.names, *named_in(self._wrappers.values(), code)}
         yield from unread(runner.arguments, read, runner.crawler.settings)
         for step in self.script.steps:
             place, selector = self.script.place(step.line), getattr(step, "selector", None)

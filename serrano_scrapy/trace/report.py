@@ -101,7 +101,9 @@ class Report:
                 rows.append(f'<tr class="service"><td class="n">{step.line}<td colspan="4">{self._text(step.name)}')
                 continue
             tally = tallies.get(step.number, Tally())
-            searches = any(getattr(step, name, None) for name in ("selector", "response", "wrapper"))
+            searches = any(
+                getattr(step, name, None) for name in ("selector", "numbers", "list_file", "response", "wrapper")
+            )
             rows.append(
                 f'<tr class="{"unmatched" * (searches and not tally.matches)}"><td class="n">{step.line}'
                 f'<td>{self._step(step)}<td class="n">{tally.runs:,}'
@@ -110,8 +112,12 @@ class Report:
         return "".join(rows) + "</table>"
 
     def _step(self, step: Step) -> str:
-        name = next(filter(None, (getattr(step, each, "") for each in ("name", "service", "code", "file", "type"))), "")
-        selector = getattr(step, "selector", None)
+        name = next(
+            filter(None, (getattr(step, each, "") for each in ("name", "into", "service", "code", "file", "type"))), ""
+        )
+        selector = next(
+            filter(None, (getattr(step, each, None) for each in ("selector", "numbers", "list_file"))), None
+        )
         return f"{step.tag} {self._text(name)} <code>{self._text(selector.source, 120) if selector else ''}</code>"
 
     def _tree(self) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from serrano_scrapy.boded.script import Script
-from serrano_scrapy.boded.steps import Scrape, Step, Var
+from serrano_scrapy.boded.steps import Collecting, Scrape, Step, Var
 from serrano_scrapy.serrano import Unit, Wrapper
 from serrano_scrapy.serrano.unit import Field, Result
 
@@ -44,6 +44,8 @@ def _variables(script: Script, service: Step) -> Iterator[tuple[str, str]]:
     for step in service.walk():
         if isinstance(step, Var):
             yield step.name, script.place(step.line)
+        elif isinstance(step, Collecting) and step.into:
+            yield step.into, script.place(step.line)
         for unit in step.wrapper.units() if isinstance(step, Scrape) else ():
             yield from _fields(unit.result)
 

@@ -233,3 +233,17 @@ def test_standard_expressions_keep_their_meaning(frame, path):
 def test_nodes_of_a_list_variable_join_a_large_union():
     page = Page.from_html("<p>a" * 200, URL)
     assert sorted(run("//P | $list", page=page)) == ["", *"a" * 200, "b", "c"]
+
+
+def test_the_page_is_searched_and_not_that_of_a_node_which_has_gone():
+    before, now = (Page.from_html(f"<b>{text}</b><p>{text}", "http://a.example/") for text in ("old", "new"))
+    [node] = compile_xpath("//B")(before)
+    assert compile_xpath("concat(., //P, /HTML//B)")(now, node) == "oldnewnew"
+
+
+def test_split():
+    page = Page.from_html("<p>a | b c||", "http://a.example/")
+    assert compile_xpath("split(//P, '|')")(page) == ["a", "b c"]
+    assert compile_xpath("string(split(//P, '')[3])")(page) == "b"
+    assert compile_xpath("count(//P[split(., '|') = 'b c'])")(page) == 1
+    assert compile_xpath("split(//I, ',')")(page) == []

@@ -25,6 +25,10 @@ STOCK = """<div id=pane style='height:100px;overflow:auto'>
 REPORT = """<script>const poll = setInterval(async () => await (await fetch('/api/report')).json()
   && (clearInterval(poll), document.body.innerHTML =
     '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
+OPINIONS = """<h1>Pan</h1><li><b>Oslo</b><button value=Heavy>Read</button>
+  <li><b>Brno</b><button value='Even heat'>Read</button></li>
+  <dialog id=box><p id=words></p><form method=dialog><button>Close</button></form></dialog>
+  <script>onclick = ({target}) => target.value && (words.textContent = target.value, box.showModal())</script>"""
 
 
 def shop(list_page):
@@ -51,6 +55,9 @@ def shop(list_page):
         "/search": SEARCH,
         "/product": PRODUCT,
         "/api/product": as_json({"stock": {"count": 7}}),
+        "/lot/1": "<p class=sold>Sold",
+        "/lot/3": "<p class=bid>Bid 40",
+        "/opinions": OPINIONS,
         "/help": "<h1>Help</h1>",
         "/list": LIST,
         "/stock": STOCK,
