@@ -21,7 +21,7 @@ VARIABLES = {
 
 
 def run(expression, node=None, page=PAGE):
-    result = compile_xpath(expression)(page, node, VARIABLES, "full/a.pdf")
+    result = compile_xpath(expression)(page, node, VARIABLES, {"file()": "full/a.pdf"})
     return [value_of(page, each) for each in result] if isinstance(result, list) else result
 
 
