@@ -36,6 +36,8 @@ def as_document(reply: Reply) -> Reply:
         return replace(reply, status=204, headers=[], body=b"")
     headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
     headers.append(("Content-Type", content_type(reply)))
+    if b"shadowrootmode" in reply.body:
+        headers.append(_note("declares-roots"))
     if upgrades(reply):
         headers.append((CSP, UPGRADE))
     body = without_meta_policies(with_open_roots(reply.body)) if kind is DocumentKind.HTML else reply.body
@@ -92,5 +94,8 @@ def let_through(headers: dict[str, str], **changes: str) -> Command:
 
 def _code_notes(code: Reply) -> list[tuple[str, str]]:
     """For page/work/loads.js. As headers, they stay with a script in the browser's cache."""
-    traits = (name for name, pattern in CODE_TRAITS if pattern.search(code.body))
-    return [("Server-Timing", f"serrano-code;desc={trait}") for trait in traits]
+    return [_note(trait) for trait, pattern in CODE_TRAITS if pattern.search(code.body)]
+
+
+def _note(trait: str) -> tuple[str, str]:
+    return "Server-Timing", f"serrano-code;desc={trait}"

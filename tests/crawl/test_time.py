@@ -4,6 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from tests.crawl.cases import OUT, TWICE, outputs
+from tests.crawl.test_serrano import own_spider
 from tests.support.project import SAVE, click_each, saved
 from tests.support.server import as_json
 
@@ -112,3 +113,21 @@ def test_siblings_draw_their_own_numbers_and_replicas_the_same(project, site):
     drawn = [item["out"] for item in result.items]
     assert [drawn.count(each) for each in set(drawn)] == [2] * 6, result.tail
     assert sum(each.endswith(str(datetime.now(UTC).year)) and "-" in each for each in drawn) >= 4
+
+
+def test_a_transition_in_a_shadow_root_that_the_markup_declares(project, site):
+    page = f"""{OUT}<div><template shadowrootmode=open><p style='transition: opacity 4s'>x</template></div><script>
+      const panel = document.querySelector('div').shadowRoot.firstChild;
+      panel.ontransitionend = () => done();
+      onclick = () => done(panel.style.opacity = 0)</script>"""
+    project.run(site({"/": page}).url, "<DO css='#out'/>" + SAVE).expect(saved("ready"))
+
+
+def test_the_page_of_a_users_own_spider_has_the_date_and_numbers_of_its_own(project, site):
+    served = site({"/": f"{OUT}<script>done(Date.now() + ' ' + crypto.randomUUID())</script>"})
+    start = f"yield scrapy.Request('{served.url}', meta={{'serrano_render': True}}, dont_filter=True)\n" * 2
+    began = time.time()
+    result = own_spider(project, start, "yield {'out': response.css('#out::text').get()}")
+    dates, numbers = zip(*(item["out"].split() for item in result.items), strict=True)
+    assert all(began <= int(date) / 1000 <= time.time() for date in dates)
+    assert len(set(numbers)) == 2

@@ -29,11 +29,21 @@ function watchMutations(root) {
 }
 
 export const shadowRoots = new Set();
-wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
-  const root = attach.apply(self, args);
+
+function watchRoot(root) {
   shadowRoots.add(root);
   watchMutations(root);
   return root;
-});
+}
+
+wrap(Element.prototype, 'attachShadow', (attach, self, args) => watchRoot(attach.apply(self, args)));
+
+/**
+ * The parser makes the roots that the markup declares without a call of attachShadow.
+ * @param {ParentNode} parent
+ */
+export function watchDeclaredRoots(parent) {
+  for (const {shadowRoot} of parent.querySelectorAll('*')) if (shadowRoot) watchDeclaredRoots(watchRoot(shadowRoot));
+}
 
 atDocumentStart(() => watchMutations(document));

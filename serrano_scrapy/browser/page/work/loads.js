@@ -7,6 +7,7 @@ import {wrapAccessor} from '../core/wrap.js';
 import {LOAD_PATIENCE_MS} from '../limits.js';
 import {BARRIER_PATH, LOADS_IMAGES} from '../settings.js';
 import {whenListenedFor} from '../tree/listeners.js';
+import {watchDeclaredRoots} from '../tree/mutations.js';
 
 const loadedTags = new WeakMap();  // with the URL that each has loaded
 const urlOf = tag => tag.src ?? tag.href;
@@ -15,7 +16,7 @@ const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
 const scriptUrls = [];  // of those that have come, from the network or a cache, since the last check
-export const codeTraits = new Set();  // what interception.py has seen in the page's code
+export const codeTraits = new Set();  // what answers.py has seen in the page's code
 
 function noteResources(entries) {
   for (const entry of entries) {
@@ -29,6 +30,7 @@ atDocumentStart(() => {
   resources.observe({type: 'resource', buffered: true});
   noteResources(performance.getEntriesByType('navigation'));
   for (const type of ['load', 'error']) listen(document, type, ({target}) => loadedTags.set(target, urlOf(target)), true);
+  if (codeTraits.has('declares-roots')) listen(document, 'DOMContentLoaded', () => watchDeclaredRoots(document));
 });
 
 const loadOf = tag => new real.Promise(resolve => {
