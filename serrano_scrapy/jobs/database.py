@@ -24,7 +24,10 @@ _TABLES = (
     "blobs (key TEXT PRIMARY KEY, data BLOB NOT NULL)",
     "blob_uses (key TEXT PRIMARY KEY, uses INTEGER NOT NULL, needs TEXT NOT NULL) WITHOUT ROWID",
     "items (item BLOB NOT NULL)",
+    "notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
 )
+# These grow with the crawl and hold only hashes. In a ledger in memory they are temporary, and so spill to disk.
+_GROWING_TABLES = "item_keys (key TEXT PRIMARY KEY) WITHOUT ROWID", "findings (finding BLOB NOT NULL)"
 
 
 def connect(directory: Path | None) -> sqlite3.Connection:
@@ -59,14 +62,16 @@ def stored_identity(db: sqlite3.Connection, job: str) -> str | None:
     return row[0]
 
 
-def create(db: sqlite3.Connection, identity: str) -> None:
-    upgrade(db)
+def create(db: sqlite3.Connection, identity: str, durable: bool) -> None:
+    upgrade(db, durable)
     db.execute("INSERT INTO job VALUES (?)", (identity,))
 
 
-def upgrade(db: sqlite3.Connection) -> None:
+def upgrade(db: sqlite3.Connection, durable: bool = True) -> None:
     for table in _TABLES:
         db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+    for table in _GROWING_TABLES:
+        db.execute(f"CREATE {'' if durable else 'TEMP'} TABLE IF NOT EXISTS {table}")
     db.execute(f"PRAGMA user_version = {FORMAT}")
 
 

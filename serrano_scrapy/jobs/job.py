@@ -65,6 +65,14 @@ class Job:
     async def claim(self, key: str, entry: Entry) -> bool:
         return await self.ledger.claim(self.vault.claim_name(key), entry.id)
 
+    async def note(self, name: str, value: bytes) -> None:
+        """A small value that all workers and later runs see at once."""
+        await self.ledger.note(self.vault.name(name.encode()), self.vault.lock(value))
+
+    async def noted(self, name: str) -> bytes | None:
+        stored = await self.ledger.noted(self.vault.name(name.encode()))
+        return None if stored is None else self.vault.unlock(stored)
+
     async def items(self) -> AsyncIterator[dict[str, Any]]:
         async for item in self.ledger.items():
             yield json.loads(self.vault.unlock(item))

@@ -30,6 +30,8 @@ class Outcome:
     heir: str | None = None  # the id of a child that this worker takes at once
     failure: bytes | None = None  # the branch failed: what to report
     retry: Entry | None = None  # with `failure`: what the next run starts from, under the same id
+    keys: Sequence[str] = ()  # of its items, out of those that it has reserved
+    finding: bytes | None = None  # for BODED_SEEN; added to the job's findings
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,17 @@ class Ledger(Protocol):
     async def claim(self, key: str, entry_id: str) -> bool:
         """Whether `key` is this entry's: true for the first to ask, each time that it asks."""
 
+    async def reserve(self, keys: Sequence[str], entry_id: str) -> list[str] | None:
+        """Those of the keys that no outcome has had. They are this entry's until it ends or its process does.
+
+        None, with nothing reserved, while another entry has reserved one of them.
+        """
+
+    async def note(self, name: str, value: bytes) -> None:
+        """All workers and later runs see it at once. The last value for a name stays."""
+
+    async def noted(self, name: str) -> bytes | None: ...
+
     async def blob(self, key: str) -> Blob:
         """Raises PageError if it is not stored."""
 
@@ -75,6 +88,11 @@ class Ledger(Protocol):
         """The winner's feed is whole. If it closes the ledger without saying so, another worker wins."""
 
     def items(self) -> AsyncIterator[bytes]: ...
+
+    def findings(self) -> AsyncIterator[bytes]: ...
+
+    def remaining(self) -> AsyncIterator[Entry]:
+        """The entries that have failed or not ended."""
 
     async def failures(self) -> list[bytes]: ...
 

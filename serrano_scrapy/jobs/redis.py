@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -29,6 +29,7 @@ class _Holding:
     ticket: str  # its message in the stream: void once anyone has ended it, or if the server has forgotten it
     serial: int  # names the call that finishes it, however often that is sent
     claims: set[str] = field(default_factory=set)
+    reserved: list[str] = field(default_factory=list)
 
 
 class RedisLedger:
@@ -103,6 +104,7 @@ class RedisLedger:
             ticket=holding.ticket,
             serial=holding.serial,
             claims=list(holding.claims),
+            reserved=holding.reserved,
             heir=heir.id if heir and heir.id not in self._held else None,
             **request,
         )
@@ -121,6 +123,20 @@ class RedisLedger:
         if granted and holding:
             holding.claims.add(key)
         return bool(granted)
+
+    async def reserve(self, keys: Sequence[str], entry_id: str) -> list[str] | None:
+        if (reply := await self._call("reserve", keys=keys, id=entry_id)) is None:
+            return None
+        free = [key.decode() for key in reply]
+        if holding := self._held.get(entry_id):
+            holding.reserved += free
+        return free
+
+    async def note(self, name: str, value: bytes) -> None:
+        await self._call("note", value, name=name)
+
+    async def noted(self, name: str) -> bytes | None:
+        return await self._call("noted", name=name)
 
     async def blob(self, key: str) -> Blob:
         data, needs = await self._call("blob", key=key)
@@ -142,12 +158,27 @@ class RedisLedger:
     async def note_exported(self) -> None:
         await self._call("note_exported")
 
-    async def items(self) -> AsyncIterator[bytes]:
+    def items(self) -> AsyncIterator[bytes]:
+        return self._list("items")
+
+    def findings(self) -> AsyncIterator[bytes]:
+        return self._list("findings")
+
+    async def remaining(self) -> AsyncIterator[Entry]:
+        cursor = "0"
+        while True:
+            following, ids_and_records = await self._call("remaining", cursor=cursor, count=_BATCH)
+            for record in ids_and_records[1::2]:
+                yield unpack(record)
+            if (cursor := following.decode()) == "0":
+                return
+
+    async def _list(self, call: str) -> AsyncIterator[bytes]:
         start = 0
-        while page := await self._call("items", start=start, count=_BATCH):
+        while page := await self._call(call, start=start, count=_BATCH):
             start += len(page)
-            for item in page:
-                yield item
+            for value in page:
+                yield value
 
     async def failures(self) -> list[bytes]:
         return await self._call("failures")
@@ -221,6 +252,8 @@ def _encode(outcome: Outcome) -> tuple[dict[str, Any], list[bytes]]:
         "stored": list(stored),
         "children": put(*map(pack, outcome.children)),
         "items": put(*outcome.items),
+        "keys": outcome.keys,
+        "finding": outcome.finding and put(outcome.finding)[0],
         "marks": [escape(mark) for mark in outcome.marks],
         "failure": None if outcome.failure is None else put(outcome.failure)[0],
         "retry": retry and put(pack(retry))[0],

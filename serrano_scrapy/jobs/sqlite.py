@@ -35,6 +35,7 @@ class SqliteLedger:
         self._unfinished = 0
         self._seeds: Iterator[Entry] = iter(())  # that are not stored yet
         self._seeded = 0
+        self._reserved: dict[str, set[str]] = {}  # items' keys, by the id of a running entry
 
     async def open(self, identity: Mapping[str, str], seeds: Iterable[Entry]) -> None:
         try:
@@ -49,7 +50,7 @@ class SqliteLedger:
                 stored = database.stored_identity(self._db, self._job)
                 if stored is None:
                     self.fingerprint = fingerprint(identity) if self.durable else ""
-                    database.create(self._db, self.fingerprint)
+                    database.create(self._db, self.fingerprint, self.durable)
                     self._seeds = iter(seeds)
                     self._seed()
                 else:
@@ -75,6 +76,7 @@ class SqliteLedger:
 
     async def finish(self, entry: Entry, outcome: Outcome) -> Receipt:
         db = self._db
+        self._reserved.pop(entry.id, None)
         with self._transaction():
             row = db.execute(
                 "SELECT rank, record FROM entries LEFT JOIN failed USING (rank) WHERE id = ? AND report IS NULL",
@@ -85,14 +87,14 @@ class SqliteLedger:
             rank, ended = row[0], unpack(row[1])
             self._top += len(outcome.children)
             kept = self._add(outcome.children, self._top, ended.groups, outcome.blobs)
-            if outcome.failure is not None:
+            if outcome.failure is None:
+                db.execute("DELETE FROM entries WHERE rank = ?", (rank,))
+            else:
                 db.execute("INSERT INTO failed VALUES (?, ?)", (rank, outcome.failure))
             if outcome.failure is not None and self.durable:
                 retry = outcome.retry or ended
                 self._retain(retry.needs, outcome.blobs)
                 db.execute("UPDATE entries SET record = ? WHERE rank = ?", (pack(retry), rank))
-            else:
-                db.execute("DELETE FROM entries WHERE rank = ?", (rank,))
             self._release(ended.needs)
             self._turns.leave(ended.groups)
             heir = self._place(kept, outcome.heir)
@@ -100,6 +102,10 @@ class SqliteLedger:
                 db.executemany("INSERT INTO items VALUES (?)", [(item,) for item in outcome.items])
             elif outcome.children:
                 self._turns.forget()
+            if outcome.keys:
+                db.executemany("INSERT INTO item_keys VALUES (?)", [(key,) for key in outcome.keys])
+            if outcome.finding:
+                db.execute("INSERT INTO findings VALUES (?)", (outcome.finding,))
             if marks := [(escape(mark),) for mark in outcome.marks]:
                 db.executemany("INSERT OR IGNORE INTO marks VALUES (?)", marks)
         self._unfinished += len(kept) - 1
@@ -109,6 +115,25 @@ class SqliteLedger:
     async def claim(self, key: str, entry_id: str) -> bool:
         with self._explained():
             return self._claim(key, entry_id)
+
+    async def reserve(self, keys: Sequence[str], entry_id: str) -> list[str] | None:
+        self._reserved.pop(entry_id, None)
+        if not all(reserved.isdisjoint(keys) for reserved in self._reserved.values()):
+            return None
+        with self._explained():
+            query = "SELECT value FROM json_each(?) WHERE value NOT IN item_keys"
+            free = [key for (key,) in self._db.execute(query, (json.dumps(keys),))]
+        self._reserved[entry_id] = set(free)
+        return free
+
+    async def note(self, name: str, value: bytes) -> None:
+        with self._explained():
+            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    async def noted(self, name: str) -> bytes | None:
+        with self._explained():
+            row = self._db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
 
     async def blob(self, key: str) -> Blob:
         with self._explained():
@@ -127,14 +152,25 @@ class SqliteLedger:
     async def note_exported(self) -> None:
         """Nobody waits for it."""
 
-    async def items(self) -> AsyncIterator[bytes]:
-        """Those that are stored when the iteration starts."""
+    def items(self) -> AsyncIterator[bytes]:
+        return self._column("item", "items")
+
+    def findings(self) -> AsyncIterator[bytes]:
+        return self._column("finding", "findings")
+
+    async def remaining(self) -> AsyncIterator[Entry]:
         with self._explained():
-            (last,) = self._db.execute("SELECT coalesce(max(rowid), 0) FROM items").fetchone()
+            for (record,) in self._db.execute("SELECT record FROM entries"):
+                yield unpack(record)
+
+    async def _column(self, name: str, table: str) -> AsyncIterator[bytes]:
+        """The values that are stored when the iteration starts."""
+        with self._explained():
+            (last,) = self._db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
             for start in range(0, last, _BATCH):
-                query = "SELECT item FROM items WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
-                for (item,) in self._db.execute(query, (start, min(start + _BATCH, last))).fetchall():
-                    yield item
+                query = f"SELECT {name} FROM {table} WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
+                for (value,) in self._db.execute(query, (start, min(start + _BATCH, last))).fetchall():
+                    yield value
 
     async def failures(self) -> list[bytes]:
         with self._explained():

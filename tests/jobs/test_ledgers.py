@@ -1,5 +1,6 @@
 """What every ledger does alike."""
 
+import asyncio
 import random
 from dataclasses import replace
 
@@ -23,6 +24,48 @@ async def test_entries_come_depth_first(job):
     assert await drain(ledger) == [["b1", "b2", "a1", "a2", "c"]]
     assert await ledger.unfinished() == 0
     assert await ledger.wins_export()
+
+
+async def test_an_items_key_goes_to_the_first_entry_that_ends_with_it(job):
+    ledger = await job.open(entries("abc"))
+    await take(ledger)
+    assert await ledger.reserve(["x", "y"], "a") == ["x", "y"]
+    assert await ledger.reserve(["z", "y"], "b") is None
+    assert await ledger.reserve(["z"], "c") == ["z"]
+    await finish(ledger, "a", keys=["x"], finding=b"\xff")
+    await finish(ledger, "c", failure=b"why")
+    assert await ledger.reserve(["x", "y", "z"], "b") == ["y", "z"]
+    assert [finding async for finding in ledger.findings()] == [b"\xff"]
+    assert sorted([each.id async for each in ledger.remaining()]) == ["b", "c"]
+
+
+async def test_a_key_that_was_only_reserved_is_free_in_the_next_run(durable):
+    ledger = await durable.open(entries("abc"), lease=0.2)
+    await take(ledger)
+    await finish(ledger, "a", keys=await ledger.reserve(["x"], "a"))
+    await ledger.reserve(["y"], "b")
+    ledger = await durable.again()
+    while (free := await ledger.reserve(["x", "y"], "c")) is None:
+        await asyncio.sleep(0.01)
+    assert free == ["y"]
+
+
+async def test_of_two_workers_that_came_to_hold_one_key_the_second_runs_again(shared):
+    slow, quick = [await shared.open(entries("ab")) for _ in range(2)]
+    assert [await take(slow, 1), await take(quick, 1)] == [["a"], ["b"]]
+    await slow.reserve(["x"], "a")
+    shared.server.client.delete(f"boded:{{{shared.name}}}:reserved:x")  # it has run out
+    await finish(quick, "b", keys=await quick.reserve(["x"], "b"), items=[b"x"])
+    assert not (await finish(slow, "a", keys=["x"], items=[b"x"])).committed
+    assert (await items(quick), await take(quick)) == ([b"x"], ["a"])
+
+
+async def test_a_note_keeps_its_last_value(job):
+    ledger = await job.open()
+    for value in b"first", b"\xff":
+        await ledger.note("a", value)
+    ledger = await job.again() if ledger.durable else ledger
+    assert [await ledger.noted(name) for name in "ab"] == [b"\xff", None]
 
 
 async def test_values_come_back_unchanged(job):

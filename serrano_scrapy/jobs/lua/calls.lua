@@ -111,17 +111,41 @@ function calls.claim()
   return claim(request.key, request.id) and 1 or 0
 end
 
+function calls.reserve()
+  local free = {}
+  for _, key in ipairs(request.keys) do
+    if call('SISMEMBER', ITEM_KEYS, key) == 0 then
+      if (call('GET', RESERVED .. key) or request.id) ~= request.id then return false end
+      free[#free + 1] = key
+    end
+  end
+  for _, key in ipairs(free) do call('SET', RESERVED .. key, request.id, 'PX', lease) end
+  return free
+end
+
+-- Whether all that the branch has claimed or reserved is still its own.
+local function is_unchallenged(id)
+  for _, key in ipairs(request.claims) do
+    if (call('HGET', CLAIMS, key) or id) ~= id then return false end
+  end
+  for _, key in ipairs(request.keys) do
+    if call('SISMEMBER', ITEM_KEYS, key) == 1 then return false end
+  end
+  return true
+end
+
 -- Returns {'refused'}, {'missing', key} or {'committed', the heir's ticket if it has one}.
 function calls.finish()
   local earlier, id = recall(), request.id
   if earlier then return earlier end
   if entry_of(request.ticket) ~= id then return {'refused'} end
-  -- A restart may have lost the branch's claims, and another may have them now. Then it has to run again.
-  for _, key in ipairs(request.claims) do
-    if (call('HGET', CLAIMS, key) or id) ~= id then
-      give_back(request.ticket)
-      return {'refused'}
-    end
+  for _, key in ipairs(request.reserved) do
+    if call('GET', RESERVED .. key) == id then call('DEL', RESERVED .. key) end
+  end
+  -- A restart may have lost the branch's claims, or a reservation has run out. Then it may have to run again.
+  if not is_unchallenged(id) then
+    give_back(request.ticket)
+    return {'refused'}
   end
   for _, key in ipairs(request.stored) do
     if call('HEXISTS', BLOB_USES, key) == 0 then return {'missing', key} end
@@ -145,8 +169,18 @@ function calls.finish()
   release(ended.needs)
   leave_groups(ended)
   for index = request.items[1], request.items[2] do call('RPUSH', ITEMS, ARGV[index]) end
+  for _, key in ipairs(request.keys) do call('SADD', ITEM_KEYS, key) end
+  if given(request.finding) then call('RPUSH', FINDINGS, ARGV[request.finding]) end
   for _, mark in ipairs(request.marks) do call('SADD', MARKS, mark) end
   return remember({'committed', place(kept, request.heir) and deliver(request.heir, worker) or nil})
+end
+
+function calls.note()
+  call('HSET', NOTES, request.name, ARGV[2])
+end
+
+function calls.noted()
+  return call('HGET', NOTES, request.name)
 end
 
 function calls.blob()
@@ -175,6 +209,14 @@ end
 
 function calls.items()
   return call('LRANGE', ITEMS, request.start, request.start + request.count - 1)
+end
+
+function calls.findings()
+  return call('LRANGE', FINDINGS, request.start, request.start + request.count - 1)
+end
+
+function calls.remaining()
+  return call('HSCAN', ENTRIES, request.cursor, 'COUNT', request.count)
 end
 
 function calls.failures()

@@ -12,6 +12,9 @@ local HELD = prefix .. 'held:' -- a set of ids for each gate
 local FAILED, REPORTS = prefix .. 'failed', prefix .. 'reports' -- lists, side by side
 local OPEN, TURNS = prefix .. 'open_groups', prefix .. 'turns'
 local CLAIMS, MARKS, ITEMS = prefix .. 'claims', prefix .. 'marks', prefix .. 'items'
+local ITEM_KEYS, FINDINGS = prefix .. 'item_keys', prefix .. 'findings'
+local NOTES = prefix .. 'notes' -- hash: name -> value
+local RESERVED = prefix .. 'reserved:' -- for each item key, the entry that is delivering it; it lasts for a lease
 local BLOBS, BLOB_USES, BLOB_NEEDS = prefix .. 'blobs', prefix .. 'blob_uses', prefix .. 'blob_needs'
 
 local function given(value)
