@@ -3,6 +3,18 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+CLOSE = 0.65  # the least likeness, from 0 to 1, of a name that may have been meant
+FEW = 20
+LOOKALIKES = {
+    **{quote: f'{quote} is a curly quote: type " instead' for quote in "\u201c\u201d\u201e"},
+    **{quote: f"{quote} is a curly quote: type ' instead" for quote in "\u2018\u2019"},
+    **{
+        space: f"it has a no-break space (U+{ord(space):04X}): type a plain space instead"
+        for space in "\xa0\u202f\u2007"
+    },
+    **{space: f"it has an invisible character (U+{ord(space):04X}): remove it" for space in "\u200b\u2060\ufeff"},
+}
+
 
 class SourceError(Exception):
     """A fault in a file that a user wrote. Prints as ``FILE:LINE: cause``."""
@@ -65,7 +77,15 @@ class SetupError(Exception):
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
-    """Says that `name` is no `kind`, and names the nearest one that is."""
+    """Says that `name` is no `kind`. Names the one that is close to it, or else all, if they are few."""
     by_lower = {each.lower(): each for each in valid}
-    nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0)
-    return f"unknown {kind} {name!r}" + (f"; did you mean {by_lower[nearest[0]]!r}?" if nearest else "")
+    message = f"unknown {kind} {name!r}{odd_characters(name)}"
+    if close := get_close_matches(name.lower(), by_lower, n=1, cutoff=CLOSE):
+        return f"{message}; did you mean {by_lower[close[0]]!r}?"
+    return f"{message}; the choices are {', '.join(by_lower.values())}" if 0 < len(by_lower) <= FEW else message
+
+
+def odd_characters(text: str) -> str:
+    """A hint to append to a message, if the text has what word processors and web pages put in place of plain signs."""
+    odd = next((character for character in text if character in LOOKALIKES), None)
+    return f"; {LOOKALIKES[odd]}" if odd else ""

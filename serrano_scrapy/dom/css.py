@@ -10,12 +10,16 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+from lxml import etree
+
 from serrano_scrapy.dom import css_filters as filters
 from serrano_scrapy.dom.css_filters import Filter
-from serrano_scrapy.dom.css_parser import Attribute, Compound, Group, Pseudo, SelectorError, parse
+from serrano_scrapy.dom.css_parser import ITSELF, Attribute, Compound, Group, Pseudo, SelectorError, parse
 from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element, until_seen
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.errors import unknown
+from serrano_scrapy.dom.reading import TreeNode
+from serrano_scrapy.dom.xpath_nodes import merge
+from serrano_scrapy.errors import odd_characters, unknown
 
 __all__ = ["Css", "Scopes", "SelectorError", "compile_css"]
 
@@ -34,8 +38,11 @@ class Css:
         names = set(_pseudo_names(group))
         self.needs_layout = not names.isdisjoint(("hidden", "visible"))
         self.positional = not names.isdisjoint(_POSITIONAL)
-        self._chains = [[_Step.build(compound) for compound in compounds] for compounds in group]
-        self.search = _union([_searcher(steps) for steps in self._chains])
+        self._chains = [[_Step.build(each) for each in compounds if each.combinator != ITSELF] for compounds in group]
+        self._searches = [_searcher(steps) if steps else _itself for steps in self._chains]
+        self.search = _union(self._searches)
+        self.gives_text = any(compounds[-1].part for compounds in group)  # it has ``::text`` or ``::attr()``
+        self._parts = [etree.XPath(compounds[-1].part or ".") for compounds in group if self.gives_text]
 
     def __repr__(self) -> str:
         return f"Css({self.source!r})"
@@ -43,6 +50,15 @@ class Css:
     def __call__(self, page: Page, within: Element | None = None) -> list[Element]:
         """The matches in document order. With `within`, the whole selector must match inside it."""
         return self.search(page, within)
+
+    def nodes(self, page: Page, within: Element | None = None) -> Sequence[TreeNode]:
+        """As a call, but ``::text`` and ``::attr()`` give those nodes, and not their elements."""
+        if not self.gives_text:
+            return self.search(page, within)
+        groups: list[list[Any]] = []
+        for search, part in zip(self._searches, self._parts, strict=True):
+            groups += [found for element in search(page, within) if isinstance(found := part(element), list)]
+        return merge(page, groups) or list(chain.from_iterable(groups))
 
     def search_each(self, page: Page, scopes: Scopes) -> dict[Element, list[Element]] | None:
         """The matches inside each scope that has any, found in one pass. None if they cannot be found so."""
@@ -100,7 +116,8 @@ def compile_css(selector: str) -> Css:
         return Css(selector, parse(selector))
     except SelectorError as error:
         shown = selector if len(selector) < 200 else selector[:200] + "..."
-        raise SelectorError(f"bad selector {shown!r}: {error}") from None
+        hint = odd_characters(selector)
+        raise SelectorError(f"bad selector {shown!r}: {str(error).replace(hint, '')}{hint}") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +224,10 @@ def _searcher(steps: Sequence[_Step]) -> Search:
         return found
 
     return search
+
+
+def _itself(page: Page, within: Element | None) -> list[Element]:
+    return [page.root if within is None else within]
 
 
 def _union(searches: list[Search]) -> Search:

@@ -10,10 +10,13 @@ import cssselect
 from cssselect.parser import Token, parse_series, tokenize, unescape_ident
 
 from serrano_scrapy.dom.names import tree_name
+from serrano_scrapy.errors import odd_characters
 
 MAX_NESTING = 20
 MAX_TOKENS = 5000
 MAX_COMPOUNDS = 32
+
+ITSELF = ""  # in place of a combinator, where ``::text`` stands alone
 
 _TAKES_SELECTORS = ("not", "has", "is", "where")
 
@@ -43,6 +46,7 @@ class Compound:
     combinator: str
     tag: str
     tests: tuple[Attribute | Pseudo, ...]
+    part: str = ""  # the XPath from the element to what ``::text`` or ``::attr()`` asks for
 
 
 Chain = tuple[Compound, ...]
@@ -109,7 +113,13 @@ class _Parser:
             self.at += 1
         if self.at == start:
             raise self.expected("a name")
-        return "".join(token.value or "" for token in self.tokens[start : self.at])
+        return self.plain("".join(token.value or "" for token in self.tokens[start : self.at]))
+
+    def plain(self, word: str) -> str:
+        """CSS takes a curly quote or a no-break space for a letter, so the selector would only match nothing."""
+        if odd_characters(word) and odd_characters(self.source):
+            raise SelectorError(f"{word!r} would match nothing")
+        return word
 
     def group(self, depth: int) -> Group:
         if depth > MAX_NESTING:
@@ -136,17 +146,25 @@ class _Parser:
 
     def compound(self, combinator: str, depth: int) -> Compound:
         start = self.at
-        tag = tree_name(self.take()) if self.token.type == "IDENT" else self.accept("*") or "*"
+        tag = tree_name(self.plain(self.take())) if self.token.type == "IDENT" else self.accept("*") or "*"
         tests: list[Attribute | Pseudo] = []
         while True:
             if self.token.type == "HASH":
-                tests.append(Attribute("id", "=", self.take()))
+                tests.append(Attribute("id", "=", self.plain(self.take())))
             elif self.accept("."):
                 tests.append(Attribute("class", "~=", self.name()))
             elif self.token.type == "NUMBER" and (self.token.value or "").startswith("."):
                 tests.append(Attribute("class", "~=", self.digit_class()))
             elif self.accept("["):
                 tests.append(self.attribute())
+            elif self.token.is_delim(":") and self.tokens[self.at + 1].is_delim(":"):
+                is_bare = self.at == start and combinator == " "
+                part = self.pseudo_element(depth)
+                return (
+                    Compound(ITSELF, tag, (), f"descendant-or-self::*/{part}")
+                    if is_bare
+                    else Compound(combinator, tag, tuple(tests), part)
+                )
             elif self.accept(":"):
                 tests.append(self.pseudo(depth))
             elif self.at == start:
@@ -181,11 +199,26 @@ class _Parser:
             self.at += 1
         if self.token.pos == start:
             raise self.expected("a value")
-        return unescape_ident(self.source[start : self.token.pos])
+        return self.plain(unescape_ident(self.source[start : self.token.pos]))
+
+    def pseudo_element(self, depth: int) -> str:
+        self.at += 2
+        name = self.name().lower()
+        if name not in ("text", "attr"):
+            raise SelectorError(f"::{name} is not supported, only ::text and ::attr(name)")
+        part = "text()[normalize-space()]"
+        if name == "attr":
+            self.require("(")
+            if not (attribute := self.text_argument().strip()):
+                raise self.expected("a name")
+            part = f"@*[name()='{tree_name(attribute)}']"
+            self.require(")")
+        self.skip_space()
+        if depth or not (self.token.type == "EOF" or self.token.is_delim(",")):
+            raise SelectorError(f"::{name} must end the selector")
+        return part
 
     def pseudo(self, depth: int) -> Pseudo:
-        if self.token.is_delim(":"):
-            raise SelectorError("pseudo-elements such as ::text are not supported")
         name = self.name().lower()
         if not self.accept("("):
             return Pseudo(name)
@@ -201,4 +234,6 @@ class _Parser:
         words = [token for token in self.tokens[start : self.at] if token.type != "S"]
         if len(words) == 1 and words[0].type == "STRING":
             return words[0].value or ""
-        return unescape_ident(self.source[self.tokens[start].pos : self.token.pos])
+        text = unescape_ident(self.source[self.tokens[start].pos : self.token.pos])
+        self.plain(text[:1])  # Further in, a curly quote may well be the page's own.
+        return text

@@ -1,7 +1,9 @@
 """What a node reads as: its text, what a person sees of it, its markup or its link."""
 
+from serrano_scrapy.dom.css_tree import text_content
 from serrano_scrapy.dom.forms import is_text_field
 from serrano_scrapy.dom.layout import hides, inline_style
+from serrano_scrapy.dom.names import written_comment
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.dom.slots import Edge, Words, walk
@@ -33,6 +35,15 @@ def plain_text(page: Page, node: TreeNode) -> str:
     return text_of(node)
 
 
+def source_text(page: Page, node: TreeNode) -> str:
+    """With its white space, as data in a page needs it."""
+    if isinstance(node, str):
+        return str(node)
+    if is_as_written(page, node):
+        return plain_text(page, node)
+    return text_content(node) if isinstance(node.tag, str) else written_comment(node.text)
+
+
 def markup(page: Page, node: TreeNode) -> str:
     return str(node) if isinstance(node, str) else outer_html(node)
 
@@ -59,7 +70,7 @@ def unconcealed_text(page: Page, node: TreeNode) -> str:
         return plain_text(page, node)
     if node.tag in FIELDS and not page.is_xml:
         return field_text(page, node)
-    return text_without(node, is_concealed) if len(node) else text_of(node)
+    return text_without(node, is_concealed) if len(node) else plain_text(page, node)
 
 
 def is_seen(page: Page, element: Element) -> bool:

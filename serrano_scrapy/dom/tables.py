@@ -135,9 +135,12 @@ class Grid:
         skipped = self._headings() if positions else []
         if not positions and is_number:
             positions = [int(column) - 1]
+        return self.cells_at(positions, (row for row in (self.rows if rows is None else rows) if row not in skipped))
+
+    def cells_at(self, positions: list[int], rows: Iterable[Element]) -> list[Cell]:
         found = []
-        for row in self.rows if rows is None else rows:
-            if row in self.rows and row not in self._labels and row not in skipped:
+        for row in rows:
+            if row in self.rows and row not in self._labels:
                 cells = dict.fromkeys(map(self.rows[row].get, positions))
                 found += [Cell(cell, row) for cell in cells if cell is not None]
         return found
@@ -201,6 +204,16 @@ def _tables(within: Element, nested: bool) -> list[Element]:
         return outer
     inner = (each for table in outer for each in table.iterdescendants("table"))
     return outer + [table for table in inner if _owner(table) is table]
+
+
+def cells_under(page: Page, heading: Element) -> list[Cell]:
+    """No cells unless it stands in a row of headings."""
+    row = next(filter(is_row, heading.iterancestors()), None)
+    table = None if row is None else table_around(row)
+    if row is None or table is None or not (grid := grid_of(page, table)).is_heading_row(row):
+        return []
+    position = grid.position(heading, row)
+    return [] if position is None else grid.cells_at([position], grid.rows)
 
 
 def column_of(page: Page, element: Element) -> ColumnName | None:

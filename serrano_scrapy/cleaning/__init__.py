@@ -1,0 +1,1 @@
+"""Turns what a page says into clean values, for both languages."""

@@ -1,0 +1,102 @@
+"""The first date in a text, as ISO 8601 with no more precision than the text has."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from datetime import UTC, date, datetime
+from typing import Any
+
+from serrano_scrapy.cleaning.locales import Locale
+from serrano_scrapy.errors import PageError
+
+# Seconds since 1970. A fixture sets it, so that its items stay the same.
+FROZEN_TIME: ContextVar[float] = ContextVar("FROZEN_TIME")
+SEARCHED_LENGTH = 500
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?(?!\s?[a-zA-Z]|[\d:])")
+_NUMERIC = re.compile(r"(?<![\d./-])(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?!\d|[./]\d)")
+_CLOCK = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m\b", re.IGNORECASE)
+_LENGTHS = {"year": 4, "month": 7, "week": 10, "day": 10}
+
+
+def first_date(text: str, locale: Callable[[], Locale]) -> str | None:
+    """Raises PageError if the day cannot be told from the month."""
+    text = " ".join(text[:SEARCHED_LENGTH].split())
+    if text.isdecimal():
+        return _from_digits(text)
+    if found := _ISO.search(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(found[0]).isoformat()
+    if not (found := _NUMERIC.search(text)):
+        return _from_words(text, locale(), {})
+    if not (day := _numeric_day(found, locale)):
+        return None
+    if not _CLOCK.search(text):
+        return day.isoformat()
+    spelt = f"{text[: found.start()]}{day.isoformat()}{text[found.end() :]}"
+    moment = _from_words(spelt, locale(), {"DATE_ORDER": "YMD"})
+    return moment if moment and moment.startswith(day.isoformat()) else day.isoformat()
+
+
+def _from_digits(digits: str) -> str | None:
+    """A year, a day, or seconds or milliseconds since 1970."""
+    if len(digits) in (10, 13):
+        return datetime.fromtimestamp(int(digits[:10]), UTC).isoformat()
+    with suppress(ValueError):
+        return date.fromisoformat(digits).isoformat()
+    return digits if len(digits) == 4 else None
+
+
+def _numeric_day(found: re.Match[str], locale: Callable[[], Locale]) -> date | None:
+    parts = found[1], found[3], found[4]
+    orders = ["YMD"] if len(parts[0]) > 2 else ["DMY", "MDY"]
+    if len(parts[0]) == 2 and len(parts[2]) < 4 and locale().day_order == "YMD":
+        orders = ["YMD"]
+    days = {order: day for order in orders if (day := _day(dict(zip(order, parts, strict=True))))}
+    if len(set(days.values())) < 2:
+        return next(iter(days.values()), None)
+    if day := days.get(locale().day_order):
+        return day
+    raise PageError(
+        f"the date {found[0]} may be {days['DMY']} or {days['MDY']}: name a locale with its region, "
+        'as in <BODED locale="en-GB"> or "en-US"'
+    )
+
+
+def _day(parts: dict[str, str]) -> date | None:
+    year = "%Y" if len(parts["Y"]) == 4 else "%y"
+    try:
+        return datetime.strptime(f"{parts['Y']} {parts['M']} {parts['D']}", f"{year} %m %d").date()
+    except ValueError:
+        return None
+
+
+def _from_words(text: str, locale: Locale, settings: dict[str, Any]) -> str | None:
+    from dateparser.data import language_order
+    from dateparser.date import DateDataParser
+    from dateparser.search import search_dates
+
+    # Pages leave English dates under any lang, and any dates under none.
+    languages = list(dict.fromkeys([locale.language, "en"])) if locale.language in language_order else None
+    if not languages and not re.search(r"\d{4}", text):
+        languages = ["en"]
+    now = datetime.fromtimestamp(int(FROZEN_TIME.get(time.time())), UTC).replace(tzinfo=None)
+    # The library keeps each distinct set of settings, so the clock goes by the minute.
+    settings = settings | {
+        "RELATIVE_BASE": now.replace(second=0),
+        "RETURN_TIME_AS_PERIOD": True,
+        "REQUIRE_PARTS": ["year"],
+    }
+    parser = DateDataParser(languages=languages, settings=settings)
+    try:
+        found = parser.get_date_data(text)
+        if not found.date_obj and any(map(str.isdecimal, text)):
+            among_words = search_dates(text, languages, settings | {"STRICT_PARSING": True})
+            found = parser.get_date_data(among_words[0][0]) if among_words else found
+    except ValueError, OverflowError:
+        return None
+    if not found.date_obj:
+        return None
+    return str(found.date_obj.isoformat()[: _LENGTHS.get(found.period)])
