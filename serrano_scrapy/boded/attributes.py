@@ -1,14 +1,14 @@
 """The kinds of attribute. An element declares its attributes once, for the reader and the XML Schema alike."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
-import jmespath
-
 from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.cleaning.json_paths import json_path
+from serrano_scrapy.cleaning.locales import named_locale
+from serrano_scrapy.cleaning.patterns import Pattern
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.xpath import compile_xpath
 from serrano_scrapy.errors import unknown
@@ -59,27 +59,15 @@ def _positive(convert: Callable[[str], float], what: str) -> Callable[[str], flo
     return parse
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"bad regular expression {text!r}: {error}") from None
-
-
-def _jmespath(text: str) -> Any:
-    try:
-        return jmespath.compile(text)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"bad JMESPath {text!r}: {str(error).partition(':')[0]}") from None
-
-
 NAME = AttributeKind(_name)
+TEXT = AttributeKind(str)
 TEMPLATE = AttributeKind(Template)
 FLAG = AttributeKind(_flag, choices=("true", "false"))
 COUNT = AttributeKind(_positive(int, "a whole number"), "positiveInteger")
 SECONDS = AttributeKind(_positive(float, "a number of seconds"), "decimal")
-PATTERN = AttributeKind(_pattern)
-JMESPATH = AttributeKind(_jmespath)
+PATTERN = AttributeKind(Pattern)
+JMESPATH = AttributeKind(json_path)
+LOCALE = AttributeKind(named_locale)
 XPATH = AttributeKind(lambda text: Selector(compile_xpath(text)))
 CSS = AttributeKind(lambda text: Selector(compile_css(text)))
 FLAG_OR_CSS = AttributeKind(

@@ -11,9 +11,9 @@ from urllib.parse import quote
 from serrano_scrapy.boded.outline import Tail
 from serrano_scrapy.dom.css import Css
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.text import squash
+from serrano_scrapy.dom.reading import TreeNode
 from serrano_scrapy.dom.xpath import XPath
-from serrano_scrapy.dom.xpath_nodes import is_node
+from serrano_scrapy.dom.xpath_nodes import TreeText, is_node
 from serrano_scrapy.dom.xpath_syntax import Path, parse, parts_of
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s]+)\s*\}\}")
@@ -54,6 +54,10 @@ class Selector:
         return not (self.names or self.reads_file or self.takes_screenshot)
 
     @property
+    def gives_node_text(self) -> bool:
+        return isinstance(self.query, XPath) and self.query.gives_node_text
+
+    @property
     def reads_file(self) -> bool:
         return isinstance(self.query, XPath) and "file" in self.query.functions
 
@@ -64,7 +68,7 @@ class Selector:
     def __call__(self, page: Page, node: Any, variables: Mapping[str, Any], files: Mapping[str, str] | None) -> Any:
         """A list of nodes, or one value."""
         if isinstance(self.query, Css):
-            return self.query(page, owner(node) if is_node(node) else None)
+            return self.query.nodes(page, owner(node) if is_node(node) else None)
         found = self.query(page, node, variables, files)
         if isinstance(found, float):
             return None if not math.isfinite(found) else int(found) if found.is_integer() else found
@@ -87,24 +91,21 @@ class Template:
         return PLACEHOLDER.sub(text, self.source.strip() if is_url else self.source)
 
 
-def owner(node: Any) -> Element:
+def owner(node: TreeNode) -> Element:
     """The element that a node is, or that holds it."""
     if not isinstance(node, str):
         return node
-    parent = node.getparent()  # type: ignore[attr-defined]
-    return parent.getparent() if node.is_tail else parent  # type: ignore[attr-defined]
+    assert isinstance(node, TreeText)
+    parent = node.getparent()
+    holder = parent.getparent() if parent is not None and node.is_tail else parent
+    assert holder is not None
+    return holder
 
 
-def anchor(node: Any) -> Any:
+def anchor(node: TreeNode) -> Any:
     """What marks a node's place in its record: an element or a Tail. None for the white space between tags."""
-    if not isinstance(node, str):
+    if not isinstance(node, TreeText) or (element := node.getparent()) is None:
         return node
-    text: Any = node
-    element = text.getparent()
-    if text.is_tail:
-        return None if text.isspace() else Tail(element)
-    return None if text.is_text and text.isspace() and len(element) else element
-
-
-def scalar(value: Any) -> Any:
-    return squash(value) if isinstance(value, str) else value
+    if node.is_tail:
+        return None if node.isspace() else Tail(element)
+    return None if node.is_text and node.isspace() and len(element) else element

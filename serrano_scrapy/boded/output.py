@@ -1,13 +1,12 @@
 """BODEDLETs: what turns variables into items."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import zip_longest
 from pkgutil import resolve_name
 from typing import Any
 
 from itemadapter import is_item
 
-from serrano_scrapy.boded.rows import align
+from serrano_scrapy.boded.rows import align, unpaired
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.errors import PageError, unknown
@@ -30,16 +29,29 @@ def rows(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
         if owners is not None
     }
     # Lists of JSON have no place in the page; their records are their positions.
-    in_json = [name for name, owners in scope.lists.items() if owners is None]
+    in_json = {name: scope.variables[name] for name, owners in scope.lists.items() if owners is None}
+    records = _by_position(align(in_page) if in_page else [], {name: each for name, each in in_json.items() if each})
     shared = scope.public()
     blank = shared | {name: None for name in scope.lists if name in shared}
-    items = []
-    for record, *values in zip_longest(align(in_page) if in_page else (), *(scope.variables[name] for name in in_json)):
-        record = (record or {}) | dict(zip(in_json, values, strict=True)) if in_json else record
-        items.append(
-            blank | record if record.keys() <= blank.keys() else {name: record.get(name, blank[name]) for name in blank}
-        )
+    items = [
+        blank | record if record.keys() <= blank.keys() else {name: record.get(name, blank[name]) for name in blank}
+        for record in records
+    ]
+    for name in scope.lists.keys() & shared.keys():
+        if (default := scope.defaults.get(name)) is not None:
+            for item in items:
+                item[name] = default if item[name] is None else item[name]
     return items
+
+
+def _by_position(records: list[dict[str, Any]], lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    counts = {name: len(values) for name, values in lists.items()} | ({"the page": len(records)} if records else {})
+    if len(set(counts.values())) > 1:
+        raise unpaired(counts, "JMESPath leaves out a null in items[].price, and keeps it in map(&price, items)")
+    if not lists:
+        return records
+    paired = [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
+    return [record | more for record, more in zip(records, paired, strict=True)] if records else paired
 
 
 BUILT_IN: dict[str, Emitter] = {"save": save, "rows": rows}

@@ -8,7 +8,7 @@ from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.state.event import Event
-from serrano_scrapy.state.trail import Position
+from serrano_scrapy.state.trail import JsonReply, Position
 from serrano_scrapy.web.documents import Download
 
 
@@ -78,7 +78,7 @@ class AnyReplica(Protocol):
 
     async def screenshot(self) -> bytes: ...
 
-    async def fetched_json(self, matches: Callable[[str], object]) -> Any: ...
+    def json_replies(self, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]: ...
 
     async def position(self, event: Event | None, with_page: bool = False) -> Position: ...
 

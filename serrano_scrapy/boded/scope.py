@@ -19,6 +19,7 @@ class Scope:
     lists: dict[str, list[Element] | None] = field(default_factory=dict)  # set in this block, with their elements
     turn: Turn = field(default_factory=Turn)
     page: Page | None = None  # that the nodes were last looked for in
+    defaults: dict[str, Any] = field(default_factory=dict)  # for the records that lack a value of a list
     outer: set[str] = field(default_factory=set)  # variables from outside the `into` around this block
     condition_held: bool = False  # of the last IF
 
@@ -34,15 +35,15 @@ class Scope:
             node = "" if node is None else node
             if (around := self.element) is not None:
                 nodes[AROUND] = around
-        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page, set(self.outer))
+        return Scope(dict(self.variables), nodes, node, {}, self.turn, self.page, outer=set(self.outer))
 
-    def set(self, name: str, value: Any, owners: list[Element] | None) -> None:
+    def set(self, name: str, value: Any, owners: list[Element] | None, default: Any = None) -> None:
         self.variables[name] = value
         self.nodes.pop(name, None)
         self.outer.discard(name)
         self.lists.pop(name, None)
         if isinstance(value, list):
-            self.lists[name] = owners
+            self.lists[name], self.defaults[name] = owners, default
 
     def public(self) -> dict[str, Any]:
         return {name: value for name, value in self.variables.items() if name[0] != "_" and name not in self.outer}

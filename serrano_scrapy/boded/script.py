@@ -16,6 +16,7 @@ from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
 from serrano_scrapy.boded.series import FileSeries
 from serrano_scrapy.boded.steps import STEPS, Collecting, Else, EventStep, Foreach, If, Scrape, Service, Step, Var
+from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
 
@@ -33,6 +34,7 @@ class Root:
 
     line: int
     render: str = attribute("auto", render=kinds.RENDER)
+    locale: Locale | None = attribute(None, locale=kinds.LOCALE)
 
 
 @dataclass(kw_only=True)
@@ -65,6 +67,7 @@ class Script:
         self.arguments = dict(self._surroundings.arguments or {})
         self.from_environment: dict[str, str] = {}
         self.services: dict[str, Service] = {}
+        self.locale: Locale | None = None
         self._numbers = count()
         self._names_below: dict[int, set[str]] = {}
         self._faults: list[SourceError] = []
@@ -210,7 +213,8 @@ class Script:
             raise ScriptError(f"the root element is {root.name}; it must be BODED", self.file, root.line)
         render = "auto"
         with self._going_on():
-            render = self._element(Root, root).render
+            attributes = self._element(Root, root)
+            render, self.locale = attributes.render, attributes.locale
         for tag in root.children:
             with self._going_on():
                 if tag.name == "INIT" and not tag.children:

@@ -34,11 +34,10 @@ class Conversion:
     takes_locale: bool = False
     command: str = ""  # its name in Serrano, if that has no other way to say it
 
-    def text_of(self, page: Page, value: TreeNode) -> str:
-        if self.reads_markup and type(value) is str:
-            page = Page.from_html(f"<body>{value}", page.base_url)
-            value = page.root[-1]
-        return self.read(page, value)
+    def of_markup(self, page: Page, html: str) -> str:
+        """Of HTML that stands in a string on `page`."""
+        inner = Page.from_html(f"<body>{html}", page.base_url)
+        return self.read(inner, inner.root[-1])
 
 
 def _date_text(page: Page, node: TreeNode) -> str:

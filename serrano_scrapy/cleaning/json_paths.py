@@ -1,6 +1,7 @@
 """JMESPath, checked when a file is loaded."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from serrano_scrapy.cleaning.literals import Json
@@ -27,6 +28,10 @@ class JsonPath:
         except (ValueError, TypeError, RecursionError) as error:
             raise PageError(f"jmespath: {error}") from None
         return found
+
+    def first_in(self, candidates: Iterable[Json]) -> Json:
+        """A script may hold several literals."""
+        return next((value for data in candidates if (value := self.search(data)) is not None), None)
 
     def is_null_in(self, data: Json) -> bool:
         """Whether the data has the path's last key, and says null there. `search` gives null for a missing key too."""

@@ -6,6 +6,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.reading import TreeNode, source_text
+
 type Json = bool | int | float | str | list[Json] | dict[str, Json] | None
 
 MAX_DEPTH = 200
@@ -42,6 +45,21 @@ def data_in(text: str) -> list[Json]:
         return [parse_json(text)]
     except ValueError:
         return _Scanner(text).literals()
+
+
+def data_of(page: Page, node: TreeNode) -> list[Json]:
+    """As `data_in`. Several fields tend to read one large script, so its data is kept."""
+    if isinstance(node, str):
+        return data_in(node)
+    return page.remembered((data_of, node), lambda: data_in(source_text(page, node)))
+
+
+def page_data(page: Page) -> list[Element]:
+    """The element that holds all the text of a page such as JSON. Empty if the page has markup."""
+    if (body := page.root.find("body")) is None:
+        return []
+    holder = body[0] if len(body) and body[0].tag == "pre" and not (body.text or "").strip() else body
+    return [] if len(holder) else [holder]
 
 
 @dataclass(slots=True)

@@ -51,7 +51,7 @@ def markup(page: Page, node: TreeNode) -> str:
 def link(page: Page, node: TreeNode) -> str:
     """As written: the element's own, else the first inside it. Empty if there is none."""
     if isinstance(node, str):
-        return str(node)
+        return str(node) or page.absolute("")
     for element in (node, *node.iterdescendants("a", "img")):
         for name in _LINK_ATTRIBUTES:
             if (found := element.get(name)) is not None:

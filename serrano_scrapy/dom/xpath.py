@@ -96,7 +96,7 @@ def value_of(page: Page, node: TreeNode, form: str | None = None) -> str:
     if form != "url":
         return markup(page, node) if form == "html" else plain_text(page, node)
     written = link(page, node)
-    return page.absolute(written) if written or isinstance(node, str) else ""
+    return page.absolute(written) if written else ""
 
 
 def _traits(page: Page, counts_rows: bool) -> tuple[str, frozenset[str] | None, bool]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NoReturn
 
-from serrano_scrapy.errors import unknown
+from serrano_scrapy.errors import odd_characters, unknown
 
 MAX_NESTING = 30
 MAX_TOKENS = 5000
@@ -198,7 +198,7 @@ class _Parser:
             self.unexpected(f"; expected {text!r}")
 
     def fail(self, cause: str) -> NoReturn:
-        raise XPathError(f"bad XPath {self.source!r}: {cause}")
+        raise XPathError(f"bad XPath {self.source!r}: {cause}{odd_characters(self.source)}")
 
     def unexpected(self, hint: str = "") -> NoReturn:
         _, text, start = self.tokens[self.position]

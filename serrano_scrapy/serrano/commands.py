@@ -9,6 +9,7 @@ from serrano_scrapy.serrano import changes, dates, elements, magneto, members, n
 from serrano_scrapy.serrano.limits import ITEM_SIZE, Failure
 from serrano_scrapy.serrano.run import Directive, Run
 from serrano_scrapy.serrano.selections import as_selection
+from serrano_scrapy.serrano.shared import SHARED
 from serrano_scrapy.serrano.signature import Command, Commands
 from serrano_scrapy.serrano.values import UNDEFINED, Value, as_text, is_list, is_nothing, to_string, truthy
 
@@ -197,6 +198,7 @@ BUILT_IN = Commands(
             "A Date from milliseconds, ISO 8601 or `June 9, 2024 6:15 PM`. Without x, now.",
             maps=True,
         ),
+        **SHARED,
         "attr": Command(
             "selection name",
             elements.attr,

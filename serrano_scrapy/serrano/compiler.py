@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from serrano_scrapy.cleaning.json_paths import json_path
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
-from serrano_scrapy.dom.xpath import XPathError, compile_xpath
+from serrano_scrapy.dom.xpath import compile_xpath
 from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano import selections, strings
 from serrano_scrapy.serrano.commands import BUILT_IN
@@ -18,12 +19,14 @@ from serrano_scrapy.serrano.run import SIZED, Directive, Run, Shape
 from serrano_scrapy.serrano.signature import Command, Commands, Parameter
 from serrano_scrapy.serrano.source import Node
 from serrano_scrapy.serrano.templates import PLACEHOLDER, fill
-from serrano_scrapy.serrano.values import Selection, Value, selection_text
+from serrano_scrapy.serrano.values import DOCUMENT, Selection, Value, selection_text
 
 _HEAD = re.compile(r"(>?)([!$~=])(.+)", re.DOTALL).fullmatch
 _INDENTED = re.compile(r"\s+>?[!$~=][a-zA-Z.#\[]").match
 _LAYOUT = re.compile(r":(?:hidden|visible)\b", re.IGNORECASE)
+_PSEUDO_ELEMENT = re.compile(r"::(?:text|attr)\b", re.IGNORECASE)
 _SHAPES: dict[str, Shape] = {"$": Selection, "~": list, "=": selection_text}
+_CHECKS: dict[str, Callable[[str], object]] = {"xpath": compile_xpath, "jmespath": json_path}
 _A_DIRECTIVE = 'a directive such as ["=h1"] or ["!constant", 1]'
 
 
@@ -96,7 +99,7 @@ class Compiler:
     def selector(self, node: Node, text: str) -> Callable[[Run], Css]:
         return _css_getter(self._css(node, text), text)
 
-    def _css(self, node: Node, text: str) -> Css | None:
+    def _css(self, node: Node, text: str, may_give_text: bool = False) -> Css | None:
         """Checks and notes a selector. None if it is a template, which can only be checked when run."""
         if not _is_fixed_text(text):
             self._computes_selectors = True
@@ -106,6 +109,8 @@ class Compiler:
             css = compile_css(text)
         except SelectorError as error:
             raise node.error(str(error)) from None
+        if css.gives_text and not may_give_text:
+            raise node.error(selections.NEEDS_ELEMENTS)
         self._uses_layout |= css.needs_layout
         self.selectors.append(UsedSelector(self.field, text, node.line))
         return css
@@ -135,7 +140,9 @@ class Compiler:
         return steps
 
     def _selector_step(self, node: Node, text: str, piped: bool, shape: Shape) -> Directive:
-        fixed = self._css(node, text)
+        fixed = self._css(node, text, may_give_text=True)
+        if fixed.gives_text if fixed else _PSEUDO_ELEMENT.search(text):
+            return _text_step(text, piped, joins=shape is selection_text)
         css_of = _css_getter(fixed, text)
 
         def inside(run: Run, within: Value, css: Css) -> Value:
@@ -165,6 +172,7 @@ class Compiler:
         if piped and parameters[0].kind.startswith("directive"):
             raise node.error(f"!{name} cannot be piped: its first argument must be written out")
         self.changes_page |= command.changes_page
+        self._uses_layout |= command.needs_layout
         self._computes_selectors |= piped and parameters[0].kind == "css"
         arguments = [self._argument(each, parameter) for each, parameter in zip(given, parameters[piped:], strict=True)]
         for at, parameter in enumerate(parameters[piped:]):
@@ -183,10 +191,10 @@ class Compiler:
             self._css(node, value)
         elif kind == "css":
             self._computes_selectors = True
-        elif kind == "xpath" and _is_fixed_text(value):
+        elif kind in _CHECKS and _is_fixed_text(value):
             try:
-                compile_xpath(value)
-            except XPathError as error:
+                _CHECKS[kind](value)
+            except ValueError as error:
                 raise node.error(str(error)) from None
         if kind != "data" and _is_directive(value):
             directive = self._directive(node)
@@ -227,6 +235,21 @@ class Compiler:
 
 def _css_getter(css: Css | None, template: str) -> Callable[[Run], Css]:
     return (lambda run: css) if css else lambda run: selections.as_css(fill(template, run.context))
+
+
+def _text_step(selector: str, piped: bool, joins: bool) -> Directive:
+    """For a selector with ``::text`` or ``::attr()``, which gives strings."""
+
+    def inside(run: Run, within: Value) -> Value:
+        texts = selections.texts(run, within, fill(selector, run.context))
+        return run.charge_for("".join(texts) if joins else texts)
+
+    def step(run: Run, value: Value) -> Value:
+        if not piped:
+            return inside(run, DOCUMENT if run.scope is None else run.scope)
+        return run.each(inside, value) if type(value) is list else inside(run, value)
+
+    return step
 
 
 def _wrong_count(name: str, command: Command, piped: bool, given: int) -> str:

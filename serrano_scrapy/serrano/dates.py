@@ -3,9 +3,10 @@
 import math
 import re
 import time
-from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from serrano_scrapy.cleaning.dates import FROZEN_TIME
 
 DAY = 86_400_000
 MINUTE = 60_000
@@ -65,8 +66,6 @@ class Date:
 
 
 INVALID = Date(math.nan)
-# Seconds since 1970. A fixture sets it, so that its items stay the same.
-FROZEN_TIME: ContextVar[float] = ContextVar("FROZEN_TIME")
 
 
 def now() -> Date:

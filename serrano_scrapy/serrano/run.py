@@ -5,6 +5,7 @@ from typing import Any
 
 from serrano_scrapy.dom.css import Css, Scopes
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.serrano.limits import ITEM_SIZE, MAX_BUILT, MAX_INSERTED, SMALL, Failure
 from serrano_scrapy.serrano.live import Live
 from serrano_scrapy.serrano.regexp import Searcher
@@ -71,6 +72,7 @@ class Run:
         self.scope: Element | None = None
         self.input: Value = UNDEFINED
         self.batches: Batches | None = None
+        self.on_error: Callable[[WrapperError], None] | None = None  # hears of the current record's failed fields
         self.built = self.inserted = self.output = 0
 
     def page_of(self, element: Element) -> Page:

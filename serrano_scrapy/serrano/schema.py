@@ -9,7 +9,7 @@ from serrano_scrapy.serrano.members import METHOD_NAMES
 from serrano_scrapy.serrano.own_commands import Overrides, command_table
 from serrano_scrapy.serrano.routes import ITEM_KEYS, RULES_KEYS
 from serrano_scrapy.serrano.signature import Command, Commands, Parameter
-from serrano_scrapy.serrano.unit_reader import DEFAULT_MILLIS, UNIT_KEYS, WAIT_KEYS
+from serrano_scrapy.serrano.unit_reader import DEFAULT_MILLIS, NESTED_KEYS, UNIT_KEYS, WAIT_KEYS
 
 Schema = dict[str, Any]
 
@@ -113,6 +113,8 @@ def json_schema(commands: Overrides | Commands | None = None) -> Schema:
     loop_and = [["waitActionsLoop", other] for other in ("wait", "waitFor", "actions")]
     named_actions = _either({"type": "object"}, _named(_ref("directive")), _ref("directive"))
     only_actions = _has("actions") | {"not": _has("result")}
+    has_each = {"required": ["each"], "properties": {"each": {"type": "string"}}}
+    fields_or_each = _either(has_each, _object(NESTED_KEYS, ["result"]), _named(_ref("result")))
     definitions = {
         "looksLikeStep": {
             "anyOf": [_starts(command), _starts(selector) | {"maxItems": 1}, _starts(selector, _text(r"^>[!$~=]."))]
@@ -130,7 +132,7 @@ def json_schema(commands: Overrides | Commands | None = None) -> Schema:
         "method": _either(
             {"type": "array"}, _ref("directive"), {"anyOf": [{"enum": list(METHOD_NAMES)}, _text(r"\{\{.+\}\}")]}
         ),
-        "result": _either({"type": "object"}, _named(_ref("result")), _ref("directive")),
+        "result": _either({"type": "object"}, fields_or_each, _ref("directive")),
         "wait": _object(WAIT_KEYS, ["name"]),
         "unit": _object(UNIT_KEYS, ["result"], ["wait", "waitFor"], *loop_and),
         "rules": _object(RULES_KEYS, [], actions=named_actions) | _has("scraping", "actions"),

@@ -8,6 +8,7 @@ from serrano_scrapy.dom.css import Css, SelectorError, compile_css
 from serrano_scrapy.dom.css_tree import in_order, next_element, previous_element, until_seen
 from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath, value_of
+from serrano_scrapy.dom.xpath_nodes import TreeText
 from serrano_scrapy.serrano.limits import Failure
 from serrano_scrapy.serrano.run import Run
 from serrano_scrapy.serrano.values import (
@@ -24,6 +25,8 @@ from serrano_scrapy.serrano.values import (
     truthy,
 )
 
+NEEDS_ELEMENTS = "::text and ::attr() give texts, and elements are needed here"
+
 _ENDS_IN_TEXT = re.compile(r"(?:@[\w*:.-]+|(?:text|comment)\(\))\s*(?:\[[^\]]*\]\s*)*$")
 
 
@@ -36,6 +39,19 @@ def as_selection(value: Value) -> Selection:
 
 
 def as_css(selector: Value) -> Css:
+    if (css := _compiled(selector)).gives_text:
+        raise Failure(NEEDS_ELEMENTS)
+    return css
+
+
+def texts(run: Run, within: Value, selector: str) -> list[str]:
+    css = _compiled(selector)
+    if within is DOCUMENT:
+        return list(map(str, css.nodes(run.page)))
+    return [str(node) for element in as_selection(within) for node in css.nodes(run.page_of(element), element)]
+
+
+def _compiled(selector: Value) -> Css:
     if type(selector) is not str:
         raise Failure(f"expected a selector, not {describe(selector)}")
     try:
@@ -88,9 +104,8 @@ def xpath(run: Run, *arguments: Value) -> Value:
 
 def _node_key(node: Value) -> object:
     """lxml makes a new string for a text or an attribute each time that it is found."""
-    if isinstance(node, str) and hasattr(node, "getparent"):
-        text: Value = node
-        return text.getparent(), text.attrname, text.is_tail
+    if isinstance(node, TreeText):
+        return node.getparent(), node.attrname, node.is_tail
     return id(node)
 
 

@@ -14,7 +14,7 @@ class Parameter:
     - ``value``: evaluates it, if it is a directive or a template
     - ``data``: nothing
     - ``directive``, ``directives``: compiles one, or an array of them, for the command to run
-    - ``css``, ``xpath``, ``method``: as ``value``, and checks a plain string at load
+    - ``css``, ``xpath``, ``jmespath``, ``method``: as ``value``, and checks a plain string at load
     """
 
     name: str
@@ -38,6 +38,7 @@ class Command:
     # Whether it runs once for each item when its first argument is an array.
     maps: bool = False
     changes_page: bool = False
+    needs_layout: bool = False
     # False if it only hands on a value that exists, which then does not count against the limits again.
     builds: bool = True
     # What it is when piped, if that differs.

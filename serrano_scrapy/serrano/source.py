@@ -8,7 +8,7 @@ from typing import Any
 
 import rapidjson
 
-from serrano_scrapy.errors import WrapperError, unknown
+from serrano_scrapy.errors import WrapperError, odd_characters, unknown
 from serrano_scrapy.serrano.limits import MAX_FILE_CHARACTERS, MAX_NESTING
 
 Path = tuple[str | int, ...]
@@ -90,6 +90,12 @@ def read_text(text: str, file: str | None) -> Node:
         offset, cause = (int(found[1]), found[2]) if found else (0, str(error))
         hint = r"; write a backslash as \\" if "escape character" in cause else ""
         line = data.count(b"\n", 0, offset) + 1
+        # A curly quote that should close a string is only missed further on.
+        hint = (
+            hint
+            or odd_characters(data[offset : offset + 4].decode(errors="ignore"))
+            or odd_characters(text.split("\n")[line - 1])
+        )
         raise WrapperError(f"bad JSON: {cause[0].lower()}{cause[1:]}{hint}", file, line) from None
     if repeat:
         raise repeat

@@ -9,7 +9,7 @@ from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.serrano.compiler import UsedSelector
 from serrano_scrapy.serrano.convert import to_json
-from serrano_scrapy.serrano.limits import SMALL, Failure
+from serrano_scrapy.serrano.limits import ITEM_SIZE, SMALL, Failure
 from serrano_scrapy.serrano.live import Live
 from serrano_scrapy.serrano.private_page import PrivatePage, copier
 from serrano_scrapy.serrano.run import Batches, Context, Directive, Run, Storage, root_of, with_elements
@@ -193,19 +193,8 @@ class Record:
     def evaluate(self, on_error: OnError) -> Any:
         """The record as JSON data. A field that fails is null. Raises WrapperError if a required one is missing."""
         unit, run, element = self.unit, self._run, self.element
-        run.scope, run.input = element, UNDEFINED if element is None else element
-        run.storage, run.built = self._storage.copy(), 0
-        for temp in unit.temps:
-            run.search.field_seconds = 0.0
-            try:
-                run.storage[temp.name] = temp.directive(run, run.input)
-            except _FAILURES as failure:
-                on_error(temp.error(_cause(failure)))
-                run.storage[temp.name] = UNDEFINED
-        result = unit.result
-        record = (
-            _evaluate(result, run, on_error) if type(result) is dict else _evaluate({"": result}, run, on_error)[""]
-        )
+        run.built, run.on_error = 0, on_error
+        record = _record(run, element, self._storage, unit.temps, unit.result, on_error)
         for field, keys in unit.checks:
             value = record
             for key in keys:
@@ -218,6 +207,45 @@ class Record:
         """As an item. A result that is no object is its one field."""
         result = self.evaluate(on_error)
         return result if isinstance(result, dict) else {"result": result}
+
+
+@dataclass(frozen=True)
+class NestedEach:
+    """An `each` inside a result. As a directive, it gives the array of its records."""
+
+    selector: Callable[[Run], Css]
+    temps: tuple[Field, ...]
+    result: Result
+
+    def __call__(self, run: Run, given: Value) -> Value:
+        assert run.on_error
+        matches = self.selector(run).search(run.page, run.scope)
+        run.charge(len(matches) * ITEM_SIZE)
+        scope, storage, batches = run.scope, run.storage, run.batches
+        run.batches = None  # They hold the matches in the outer records.
+        try:
+            return [_record(run, element, storage, self.temps, self.result, run.on_error) for element in matches]
+        finally:
+            run.scope, run.input, run.storage, run.batches = scope, given, storage, batches
+
+
+def _record(
+    run: Run,
+    element: Element | None,
+    storage: dict[str, Value],
+    temps: tuple[Field, ...],
+    result: Result,
+    on_error: OnError,
+) -> Any:
+    run.scope, run.input, run.storage = element, UNDEFINED if element is None else element, storage.copy()
+    for temp in temps:
+        run.search.field_seconds = 0.0
+        try:
+            run.storage[temp.name] = temp.directive(run, run.input)
+        except _FAILURES as failure:
+            on_error(temp.error(_cause(failure)))
+            run.storage[temp.name] = UNDEFINED
+    return _evaluate(result, run, on_error) if type(result) is dict else _evaluate({"": result}, run, on_error)[""]
 
 
 def _evaluate(fields: dict[str, Any], run: Run, on_error: OnError) -> Any:

@@ -8,10 +8,11 @@ from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano.compiler import Compiler
 from serrano_scrapy.serrano.signature import Commands
 from serrano_scrapy.serrano.source import Node
-from serrano_scrapy.serrano.unit import ActionRule, Field, Result, Unit, WaitRule
+from serrano_scrapy.serrano.unit import ActionRule, Field, NestedEach, Result, Unit, WaitRule
 from serrano_scrapy.serrano.values import as_double, is_number
 
 UNIT_KEYS = ("wait", "waitFor", "actions", "waitActionsLoop", "each", "temp", "result", "required", "empty", "doc")
+NESTED_KEYS = ("each", "temp", "result", "doc")
 WAIT_KEYS = ("name", "millis", "doc")
 DEFAULT_MILLIS = 2000
 
@@ -41,10 +42,7 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
     if "each" in keys:
         compiler.field = "each"
         each = keys["each"], compiler.selector(keys["each"], keys["each"].text("a selector"))
-    temps = []
-    for name, temp in keys["temp"].members("an object of directives").items() if "temp" in keys else ():
-        compiler.field = f"temp.{name}"
-        temps.append(Field(name, temp, compiler.directive(temp)))
+    temps = _temps(keys, compiler)
     fields: dict[str, tuple[Field, tuple[str, ...]]] = {}
     result = _result(keys["result"], (), compiler, fields) if "result" in keys else {}
     required = keys["required"].items("an array of field names") if "required" in keys else []
@@ -62,7 +60,7 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
         selectors=compiler.selectors,
         script=script,
         each=each,
-        temps=tuple(temps),
+        temps=temps,
         result=result,
         checks=tuple(fields[entry.value] for entry in required),
         script_changes_page=script_changes_page,
@@ -109,12 +107,29 @@ def _action(node: Node, compiler: Compiler) -> ActionRule:
     return ActionRule(node, compiler.directive(node))
 
 
+def _temps(keys: dict[str, Node], compiler: Compiler) -> tuple[Field, ...]:
+    temps = []
+    for name, temp in keys["temp"].members("an object of directives").items() if "temp" in keys else ():
+        compiler.field = f"temp.{name}"
+        temps.append(Field(name, temp, compiler.directive(temp)))
+    return tuple(temps)
+
+
 def _result(
     node: Node, keys: tuple[str, ...], compiler: Compiler, fields: dict[str, tuple[Field, tuple[str, ...]]]
 ) -> Result:
-    if isinstance(node.value, dict):
+    is_object = isinstance(node.value, dict)
+    if is_object and not isinstance(node.value.get("each"), str):
         return {key: _result(node[key], (*keys, key), compiler, fields) for key in node.value}
     compiler.field = name = ".".join(keys) if keys else "result"
-    field = Field(name, node, compiler.directive(node))
+    field = Field(name, node, _nested_each(node, keys, compiler) if is_object else compiler.directive(node))
     fields[name] = field, keys
     return field
+
+
+def _nested_each(node: Node, path: tuple[str, ...], compiler: Compiler) -> NestedEach:
+    keys = node.members("an object", NESTED_KEYS)
+    if "result" not in keys:
+        raise node.error("the 'each' has no 'result' beside it")
+    selector = compiler.selector(keys["each"], keys["each"].value)
+    return NestedEach(selector, _temps(keys, compiler), _result(keys["result"], path, compiler, {}))

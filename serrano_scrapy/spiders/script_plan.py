@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 
 from serrano_scrapy.boded import live
 from serrano_scrapy.boded.outlook import content_mark
@@ -20,7 +21,7 @@ from serrano_scrapy.project.urls import web_start
 from serrano_scrapy.replicas.replica import Needs
 from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.spiders.host import CrawlHost
-from serrano_scrapy.state.branch import Branch, Task
+from serrano_scrapy.state.branch import Branch, Tally, Task
 from serrano_scrapy.state.event import Event, visit
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Position
@@ -35,6 +36,7 @@ class ScriptPlan(Plan):
         settings, browsing, folder = runner.crawler.settings, runner.browsing, path.resolve().parent
         script, wrappers = read_script(path, settings, runner.arguments, text)
         self.script = script
+        self._misses: dict[int, Tally] = {}  # of this run, by step
         self.columns = script.columns
         self.makes_queries = bool(wrappers or settings["BODED_BODEDLETS"])
         self.identity = (
@@ -114,6 +116,8 @@ class ScriptPlan(Plan):
         finally:
             for number, tally in harvest.steps.items():
                 harvest.marks.add(f"{'matched' if tally.matches else 'ran'} {number}")
+                if tally.misses:
+                    self._note_misses(number, tally, arrival)
         if replica.download and replica.download.is_attachment and self._stores_files:
             await host.file()
         if run.read_nothing and not harvest.failures:
@@ -169,6 +173,22 @@ class ScriptPlan(Plan):
         arrival.harvest.marks.add(f"empty {service.number}")
         logger.warning("%s: no VAR of %s matched on %s", self.script.place(service.line), service.name, url)
 
+    def _note_misses(self, number: int, tally: Tally, arrival: Arrival) -> None:
+        arrival.harvest.marks.add(f"missed {number}")
+        self._runner.crawler.stats.inc_value("boded/values/null", tally.misses)
+        example = f"{shorten(tally.missed_text, 60, placeholder='…')!r} on {arrival.replica.page.url}"
+        total = self._misses.setdefault(number, Tally(missed_text=example))
+        total.misses += tally.misses
+
+    def _misses_remark(self, step: Var) -> str:
+        wanted = " or ".join(
+            filter(None, ["match" if step.match else "", step.form if step.cleaner.conversion.parse else ""])
+        )
+        if not (total := self._misses.get(step.number)):  # another worker, or an earlier run, met them
+            return f"VAR {step.name} is null for some texts, which have no {wanted}"
+        texts = "1 text" if total.misses == 1 else f"{total.misses:,} texts"
+        return f"VAR {step.name} is null for {texts} with no {wanted}, such as {total.missed_text}"
+
     def remarks(self, marks: set[str]) -> Iterable[str]:
         script, runner = self.script, self._runner
         yield from filter(None, (rows.remark for _, rows in script.files))
@@ -183,6 +203,8 @@ class ScriptPlan(Plan):
                 yield f"{place}: on some pages no VAR of {step.name} matched; the warnings above name them"
             elif isinstance(step, Do) and f"cut {step.number}" in marks:
                 yield f'{place}: DO was cut short by max="{step.max}"; there may be more'
+            elif isinstance(step, Var) and f"missed {step.number}" in marks:
+                yield f"{place}: {self._misses_remark(step)}"
             elif unmatched and (selector or isinstance(step, Var | Scrape)):
                 source = f": {selector.source}" if selector else ""
                 yield f"{place}: {step.tag} matched nothing in the whole crawl{source}"

@@ -124,6 +124,8 @@ class Tally:
     runs: int = 0
     matches: int = 0
     seconds: float = 0
+    misses: int = 0  # texts in which a VAR found no value of the kind that it asks for
+    missed_text: str = ""  # the first of them
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ long its history, and siblings share all of it.
 
 import json
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypedDict
 
@@ -76,6 +76,13 @@ class Take(TypedDict):
     readsFocus: bool
     press: Press | None
     layout: bool  # the page made use of it
+
+
+class JsonReply(NamedTuple):
+    mark: str  # tells it from all others
+    url: str
+    data: Any = None
+    failure: str = ""  # why there is no data
 
 
 @dataclass
@@ -179,16 +186,30 @@ class Store:
     async def reply(self, exchange: Exchange) -> Reply:
         return Reply(exchange.url, exchange.status, exchange.headers, await self.get(exchange.body))
 
-    async def latest_json(self, key: str | None, matches: Callable[[str], object]) -> Any:
-        """Of the latest fetch or XHR whose URL matches, in the trail that ends at `key`."""
+    async def json_replies(self, key: str | None, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]:
+        """Of the fetches and XHRs whose URLs match, in the trail that ends at `key`, from the latest back."""
+        answered: set[str] = set()  # a failure that the page has made good is none
+        garbled: dict[str, JsonReply] = {}  # by endpoint. Only an earlier reply shows that it should have been JSON.
         while key:
             move = await self.move(key)
-            for exchange in reversed(move.exchanges):
+            for position, exchange in reversed(list(enumerate(move.exchanges))):
                 is_data = exchange.purpose == Purpose.DATA.value and not exchange.endpoint.startswith("OPTIONS")
-                if is_data and exchange.status // 100 == 2 and matches(exchange.url):
+                if not is_data or not matches(exchange.url):
+                    continue
+                reply = JsonReply(f"{key[:16]} {position}", exchange.url)
+                if exchange.status // 100 != 2:
+                    was_followed = exchange.status // 100 == 3 and bool(answered)
+                    if exchange.key not in answered and not was_followed:
+                        yield reply._replace(failure=f"HTTP {exchange.status}" if exchange.status else "none came")
+                elif body := await self.get(exchange.body):
                     try:
-                        return json.loads(await self.get(exchange.body))
+                        reply = reply._replace(data=json.loads(body))
                     except ValueError, RecursionError:
+                        if exchange.key not in answered:
+                            garbled[exchange.endpoint] = reply._replace(failure="it is no JSON")
                         continue
+                    if exchange.endpoint in garbled:
+                        yield garbled.pop(exchange.endpoint)
+                    answered.add(exchange.key)
+                    yield reply
             key = move.parent
-        return None

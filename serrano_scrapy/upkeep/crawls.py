@@ -6,8 +6,8 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
+from serrano_scrapy.cleaning.dates import FROZEN_TIME
 from serrano_scrapy.errors import SetupError
-from serrano_scrapy.serrano.dates import FROZEN_TIME
 from serrano_scrapy.upkeep.recorded_crawl import RecordedCrawl
 
 LOGGER = "serrano_scrapy.recording"

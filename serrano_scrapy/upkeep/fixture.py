@@ -64,6 +64,8 @@ class Fetched:
     moves: int  # that had been made when it was read
     rank: int  # among the page's replies then, from the latest
     data: Any
+    mark: str = ""
+    failure: str = ""
 
 
 @dataclass

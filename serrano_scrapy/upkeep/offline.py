@@ -9,10 +9,10 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from serrano_scrapy.boded.script import Script
+from serrano_scrapy.cleaning.dates import FROZEN_TIME
 from serrano_scrapy.errors import PageError, Skipped, SourceError
 from serrano_scrapy.project.files import read_script, read_wrapper, shown
 from serrano_scrapy.serrano import Wrapper
-from serrano_scrapy.serrano.dates import FROZEN_TIME
 from serrano_scrapy.state.branch import Harvest, Task
 from serrano_scrapy.state.spellings import HIDDEN
 from serrano_scrapy.upkeep.files import is_script

@@ -11,7 +11,7 @@ from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.state.event import Event, visit
-from serrano_scrapy.state.trail import Position
+from serrano_scrapy.state.trail import JsonReply, Position
 from serrano_scrapy.upkeep.fixture import Tape, TapedCall, TapedEvent
 from serrano_scrapy.web.documents import Download
 from serrano_scrapy.web.http import is_web
@@ -116,9 +116,12 @@ class Playback:
     async def screenshot(self) -> bytes:
         raise PageError("a fixture holds no pictures")
 
-    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
+    async def json_replies(self, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]:
         known = [each for each in self._tape.fetched if each.moves <= self.moves_made and matches(each.url)]
-        return max(known, key=lambda each: (each.moves, -each.rank)).data if known else None
+        known.sort(key=lambda each: (-each.moves, each.rank))
+        # A reply is on the tape once for each move after which it was read.
+        for mark, each in {each.mark or str(number): each for number, each in enumerate(known)}.items():
+            yield JsonReply(mark, each.url, each.data, each.failure)
 
     async def position(self, event: Event | None, with_page: bool = False) -> Position:
         if move := self._upcoming("fork"):

@@ -8,7 +8,7 @@ from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.state.event import Event
-from serrano_scrapy.state.trail import Position
+from serrano_scrapy.state.trail import JsonReply, Position
 from serrano_scrapy.upkeep.fixture import Fetched, Tape, TapedCall, TapedEvent
 
 
@@ -111,20 +111,19 @@ class Tap:
             self._tape.follows[f"{page} {position} {self._tape.number(self.page)}"] = self.page.index(found)
         return found
 
-    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
-        urls: list[str] = []
+    async def json_replies(self, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]:
+        rank = 0
 
-        def noted(url: str) -> object:
-            urls.append(url)
+        def counted(url: str) -> object:
+            nonlocal rank
+            rank += 1
             return matches(url)
 
-        data = await self._replica.fetched_json(noted)
-        if (
-            data is not None
-            and (entry := Fetched(urls[-1], self.moves_made, len(urls), data)) not in self._tape.fetched
-        ):
-            self._tape.fetched.append(entry)
-        return data
+        async for reply in self._replica.json_replies(counted):
+            entry = Fetched(reply.url, self.moves_made, rank, reply.data, reply.mark, reply.failure)
+            if entry not in self._tape.fetched:
+                self._tape.fetched.append(entry)
+            yield reply
 
     async def position(self, event: Event | None, with_page: bool = False) -> Position:
         before, position = self.page, await self._replica.position(event, with_page)

@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 from serrano_scrapy.browser.linker import link
 from serrano_scrapy.browser.scripts import read_module
 from serrano_scrapy.dom.css_tree import text_content
+from serrano_scrapy.dom.labels import labelled
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.reading import plain_text, shown_text
 from serrano_scrapy.dom.serialize import inner_html, outer_html
@@ -246,3 +247,19 @@ def test_links_resolve_as_in_the_browser(tab):
     tab.load(html)
     expected = tab.run("links => links.map(href => Object.assign(document.querySelector('a'), { href }).href)", links)
     assert list(map(Page.from_html(html, URL).absolute, links)) == expected
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>i {position: absolute}</style><i style='left: 99px'>2 kg</i><i style='top: 50px'>Size</i><i>Weight</i>"
+        "<i style='top: 50px; left: 99px'>9</i>",
+        "<div style='display: grid; grid: auto auto / 99px 99px'><b>Weight</b><b>Size</b><i>2 kg</i><i>9</i></div>",
+        "<div style='display: flex'><div><p class=k>Size<p class=k>Weight</div><div><p>9<p>2 <b>kg</b></div></div>",
+    ],
+    ids=["placed", "below", "in two columns"],
+)
+def test_a_label_by_its_place_on_the_screen(tab, html):
+    tab.load(html)
+    page = tab.dump(layout=True)
+    assert [plain_text(page, each.value) for each in labelled(page, page.root, "Weight")] == ["2 kg"]

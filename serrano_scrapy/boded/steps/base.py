@@ -13,6 +13,7 @@ from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.series import FileSeries
+from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.state.branch import Task
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 class Names(Protocol):
     """What a step may name. Each raises ValueError if there is no such thing."""
+
+    locale: Locale | None
 
     def service(self, name: str) -> Service: ...
 
