@@ -27,7 +27,13 @@ _JSON_START = re.compile(r'\{\s*+"|\[\s*+[{"]')
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(\r\n|.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": ""}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
-_decoder = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
+
+
+def _finite(text: str) -> float | None:
+    return number if math.isfinite(number := float(text)) else None
+
+
+_decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
 
 
 def parse_json(text: str) -> Json:
@@ -168,7 +174,7 @@ def _number(text: str) -> int | float | None:
         return int(text, 16)
     if text.isdecimal() and len(text) < 300:
         return int(text)
-    return number if math.isfinite(number := float(text)) else None
+    return _finite(text)
 
 
 def _string(quoted: str) -> str:

@@ -14,8 +14,10 @@ from serrano_scrapy.dom.reading import FIELDS, TreeNode, is_concealed, is_seen, 
 from serrano_scrapy.dom.text import BLOCKS, squash, text_without, wording
 
 _COLON = re.compile("[:\uff1a]")
+_DIVIDER = re.compile(r"\s[|·•]\s")
 _NEVER_LABELS = ("head", "nav", "button", "select", "textarea")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_OWN_LINE = BLOCKS - {"br"}
 _MAX_LABEL_PARTS = 8
 _MAX_GAP = 4  # down to a value, in heights of the label
 
@@ -88,12 +90,14 @@ class _Search:
 
     def _in_text(self, text: str, node: Element, is_tail: bool) -> _Found:
         """Of a label that has no element of its own, as in "Price: 40"."""
-        caption, *rest = _COLON.split(text, maxsplit=1)
-        if wording(caption) != self._wanted:
-            return _Evidence.NEARNESS, []
-        following = node.itersiblings() if is_tail else iter(node)
-        values = self._rest_of_line("".join(rest), following, node, None)
-        return _Evidence.MARKUP if rest else _Evidence.NEARNESS, values
+        *closed, last = _DIVIDER.split(text)
+        for part in *closed, last:
+            caption, *rest = _COLON.split(part, maxsplit=1)
+            if wording(caption) == self._wanted:
+                following = iter(()) if part is not last else node.itersiblings() if is_tail else iter(node)
+                values = self._rest_of_line("".join(rest), following, node, None)
+                return _Evidence.MARKUP if rest else _Evidence.NEARNESS, values
+        return _Evidence.NEARNESS, []
 
     def _of_element(self, line: list[Element]) -> _Found:
         for element in line:
@@ -105,7 +109,10 @@ class _Search:
         else:
             has_colon = _COLON.search(self._text(label) + (label.tail or "").lstrip()[:1])
             evidence = _Evidence.MARKUP if has_colon else _Evidence.NEARNESS
-        if (label.tail or "").strip(": \t\n\xa0"):
+        after = label.getnext()
+        if (label.tail or "").strip(": \t\n\xa0") or (
+            after is not None and after.tag not in _OWN_LINE and (after.tail or "").strip()
+        ):
             return evidence, self._rest_of_line(label.tail or "", label.itersiblings(), label, label)
         return evidence, self._beside(line)
 
@@ -145,7 +152,7 @@ class _Search:
             if isinstance(node.tag, str) and not is_concealed(node):
                 if self._is_label(node, label) or (node.tag in BLOCKS and has_value):
                     break
-                if node.tag in BLOCKS and node.tag != "br":
+                if node.tag in _OWN_LINE:
                     return [Labelled(node, node)]
                 if node.tag != "br":
                     parts.append(node)

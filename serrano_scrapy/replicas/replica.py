@@ -22,7 +22,7 @@ from serrano_scrapy.replicas.plain import Departure, PlainLoader, Unrendered
 from serrano_scrapy.replicas.rendering import Moved, Rendering
 from serrano_scrapy.state.branch import BLANK
 from serrano_scrapy.state.event import Event
-from serrano_scrapy.state.trail import Move, Position, Store, Visitor
+from serrano_scrapy.state.trail import JsonReply, Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
 from serrano_scrapy.web.http import (
@@ -188,7 +188,7 @@ class Replica:
         self.doubts.forget()
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply)
-        if page is None or (is_html and self.render == "auto" and page.can_run):
+        if page is None or (is_html and self.render == "auto" and (page.can_run or (self.layout and page.is_styled))):
             order = self._snapshot_order()
             await self._take(await self.rendering.load(*document, order), order)
         else:
@@ -411,8 +411,8 @@ class Replica:
         await self._into_browser()
         return await self.rendering.screenshot()
 
-    async def fetched_json(self, matches: Callable[[str], object]) -> Any:
-        return await self.store.latest_json(self.rendering.trail, matches)
+    def json_replies(self, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]:
+        return self.store.json_replies(self.rendering.trail, matches)
 
     # Forking
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from json.encoder import encode_basestring_ascii as quote
 from pathlib import Path
-from time import perf_counter
+from time import thread_time
 
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.serrano.limits import REGEXP_BYTES, REGEXP_SECONDS, Failure
@@ -66,7 +66,7 @@ class Searcher:
             engine.context.set_time_limit(seconds)
         if type(argument) is str:
             argument = quote(argument)
-        start = perf_counter()
+        start = thread_time()
         try:
             search = engine.compiled(operation, pattern.source, pattern.flags)
             is_plain = text.isascii() and "\0" not in text
@@ -75,7 +75,7 @@ class Searcher:
         except engine.error as error:
             raise _failure(pattern, str(error).partition("\n")[0]) from None
         finally:
-            if (taken := perf_counter() - start) > _SLOW:
+            if (taken := thread_time() - start) > _SLOW:
                 self.field_seconds += taken
                 self._pattern_seconds[pattern.source] = spent + taken
 

@@ -103,7 +103,13 @@ def test_the_whole_selector_matches_within(selector, expected):
         ("a:first(1)", "takes no argument"),
         ("a:eq(x)", "whole number"),
         ("a:nth-child(x)", r"an\+b"),
-        ("a::text", "pseudo-elements"),
+        ("a::before", "only ::text and ::attr"),
+        ("a::text b", "must end the selector"),
+        ("a:not(::text)", "must end the selector"),
+        ("a[title=\u201cx\u201d]", "\u201c is a curly quote"),
+        ("a:contains(\u2018x\u2019)", "\u2018 is a curly quote"),
+        ("li\xa0a", "no-break space"),
+        (".x\xa0a", "no-break space"),
         (":not(" * 30 + "a" + ")" * 30, "limit of 20 levels"),
         ("a " * 40, "limit of 32 parts"),
     ],
@@ -147,3 +153,17 @@ def test_the_three_ways_to_match_agree(selector):
 @given(st.lists(st.sampled_from(range(len(PAGE.elements)))))
 def test_document_order(positions):
     assert in_order(PAGE.elements[at] for at in positions) == [PAGE.elements[at] for at in sorted(set(positions))]
+
+
+@pytest.mark.parametrize(
+    ("selector", "within", "expected"),
+    [
+        ("#u > li::text", None, ["One (1)", "Three"]),
+        ("#u ::text", None, ["One (1)", "It's two", "Three"]),
+        ("#e::attr(ID), #a::text, #a::attr(class)", None, ["x\t2col", "One (1)", "e"]),
+        ("::attr(data-n)", "b", ["-1"]),
+        ('li:contains("It\u2019s")::text', None, []),
+    ],
+)
+def test_texts_and_attributes(selector, within, expected):
+    assert compile_css(selector).nodes(PAGE, BY_ID[within] if within else None) == expected

@@ -5,7 +5,9 @@ from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import PageError
 
-SPANS = "<table><tr><th>Year<th>Film[a]<th>Part:<tr><td rowspan=2>1<td>a<td>x<tr><td>b<td>y<tr><td>2<td colspan=2>c</table>"
+SPANS = (
+    "<table><tr><th>Year<th>Film[a]<th>Part:<tr><td rowspan=2>1<td>a<td>x<tr><td>b<td>y<tr><td>2<td colspan=2>c</table>"
+)
 LEVELS = (
     "<table><thead><tr><th rowspan=2>Team<th colspan=2>Home<th colspan=2>Away<tr><th>Won<th>Lost<th>Won<th>Lost"
     "<tbody><tr><th>a<td>1<td>2<td>3<td>4<tr><th colspan=5>Others<tr><th>b<td>5<td>6<td>7</table>"
