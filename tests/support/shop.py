@@ -22,6 +22,9 @@ STOCK = """<div id=pane style='height:100px;overflow:auto'>
     n + (pane.scrollTop / 20 | 0)).filter(n => n < 50).map(n =>
     `<div class='row ${n % 20 ? '' : 'low'}'
       style='position:absolute;top:${n * 20}px'>Shelf ${n}</div>`).join(''))()</script>"""
+PRICES = """<script type=application/ld+json>{"brand": {"name": "Hearth"}}</script><p><b>Valid from:</b> 03/04/2024
+  <table><tr><th>Range<th>Pan<th>Price<tr><td rowspan=2>Copper<td>No. 1, 20 cm<td>&pound;1,099.50
+  <tr><td>No. 2, 28 cm<td>Ask us</table>"""
 REPORT = """<script>const poll = setInterval(async () => await (await fetch('/api/report')).json()
   && (clearInterval(poll), document.body.innerHTML =
     '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
@@ -47,6 +50,10 @@ def shop(list_page):
         session["region"] = asked.query["region"]
         return "<a class=stores href=/stores>Stores</a>"
 
+    def reviews(asked):
+        html, after = ("Even heat", None) if asked.query else ("<b>Heavy</b>", "/api/reviews?page=2")
+        return as_json({"reviews": [{"html": html}], "next": after})
+
     wiki = "<a href=a>a</a><a href=b>b</a><a href=gone>gone</a><a href=http://localhost:1/>away</a>"
     return {
         "/pans": list_page,
@@ -58,6 +65,8 @@ def shop(list_page):
         "/lot/1": "<p class=sold>Sold",
         "/lot/3": "<p class=bid>Bid 40",
         "/opinions": OPINIONS,
+        "/prices": PRICES,
+        "/api/reviews": reviews,
         "/help": "<h1>Help</h1>",
         "/list": LIST,
         "/stock": STOCK,
