@@ -49,6 +49,13 @@ def test_the_readme_shows_the_demos_script():
     assert (REPOSITORY / "wrappers/bib.xml").read_text() in (REPOSITORY / "README.md").read_text()
 
 
+def test_the_readmes_data_frame():
+    [code] = [text for kind, _, text in BLOCK.findall((REPOSITORY / "README.md").read_text()) if "pandas" in text]
+    command = [sys.executable, "-c", code + "print(*papers.columns, len(papers) > 5)"]
+    done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=90)
+    assert done.stdout == "Category Topic Title Venue Year True\n", done.stderr
+
+
 def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in (REPOSITORY / "serrano_scrapy").rglob("*.py"))
     names = set(re.findall(r'"((?:BODED|SERRANO)_(?!ARG_|PROJECT_)[A-Z_]+)"', source))

@@ -39,17 +39,17 @@ class FileRows(Spool):
     ) -> Iterator[tuple[int, list[Any]]]:
         sample = list(islice(rows, SAMPLE))
         margin = min(map(_margin, sample), default=0) if layout is Layout.TABLE else 0
-        missing = {main_column, *columns} - {None}
+        names, missing = (main_column, *columns), {main_column, *columns} - {None}
+        headings, positions = None, []
         for row in chain(sample, rows):
             if row.headings == ["sitemap"]:
                 raise SourceError("FOREACH reads a sitemap, and only -a urls= an index of them", self._file, row.line)
-            cells = []
-            for name in main_column, *columns:
-                position = margin if name is None else position_of(name, row, self._file)
-                if position is not None:
-                    missing.discard(name)
-                cells.append("" if position is None or position >= len(row.cells) else _tidy(row.cells[position]))
-            if any(cell not in ("", None) for cell in cells):
+            if not headings or row.headings != headings:
+                headings = row.headings
+                positions = [margin if name is None else position_of(name, row, self._file) for name in names]
+                missing -= {name for name, position in zip(names, positions, strict=True) if position is not None}
+            cells = ["" if at is None or at >= len(row.cells) else _tidy(row.cells[at]) for at in positions]
+            if cells.count("") + cells.count(None) < len(cells):
                 yield row.line, cells
         if missing and sample:
             raise no_column(min(filter(None, missing)), sample[0], self._file)
