@@ -46,7 +46,9 @@ def test_of_two_sheets_the_one_with_the_column_is_read():
 
 def test_a_first_row_that_may_be_data_is_kept_or_named():
     assert rows("a.csv", "pan,1\npot,2") == [["pan"], ["pot"]]
-    assert "a.csv:1: 'pan' was taken for the headings" in FileRows(reader("pan\npot"), "a.csv", []).remark
+    assert rows("a.csv", "pan\npot\npan") == [["pan"], ["pot"], ["pan"]]
+    assert "a.csv:1: 'pan' was taken for a row" in FileRows(reader("pan\npot"), "a.csv", []).remark
+    assert "'pan, big' was taken for the headings" in FileRows(reader("pan,big\npot,small"), "a.csv", []).remark
 
 
 @pytest.mark.parametrize(

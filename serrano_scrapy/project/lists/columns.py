@@ -10,7 +10,7 @@ from unicodedata import normalize
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.project.lists.formats import SAMPLE, Layout, Row, open_rows
 from serrano_scrapy.project.lists.spool import Spool
-from serrano_scrapy.project.lists.tables import has_headings, no_column, position_of, with_headings
+from serrano_scrapy.project.lists.tables import has_headings, no_column, position_of, width, with_headings
 
 
 class FileRows(Spool):
@@ -23,16 +23,23 @@ class FileRows(Spool):
         names = [main_column, *columns] if main_column else columns
         with open_rows(data, self._file, bool(names), partial(has_headings, names=names)) as (layout, rows):
             if layout is Layout.TABLE:
-                top, rows = with_headings(rows, self._file, names)
-                if top and not names:
-                    text = ", ".join(filter(None, top.cells))
-                    self.remark = (
-                        f"{self._file}:{top.line}: {text[:80]!r} was taken for the headings. If it is a row, put "
-                        "headings above it; if not, name a column, as in {{row.NAME}} or -a column=NAME"
-                    )
+                rows = self._below_headings(rows, names)
             self.extend(self._cells(rows, layout, main_column, columns))
         if not len(self):
             raise SourceError("there is no row in this file", self._file)
+
+    def _below_headings(self, rows: Iterator[Row], names: Sequence[str]) -> Iterator[Row]:
+        """Where no column is named, only the user knows whether the first row is one. So the crawl says what it took."""
+        top, rows = with_headings(rows, self._file, names)
+        if not top or names:
+            return rows
+        first = f"{self._file}:{top.line}: {', '.join(filter(None, top.cells))[:80]!r}"
+        advice = "name a column, as in {{row.NAME}} or -a column=NAME"
+        if width(top) > 1:
+            self.remark = f"{first} was taken for the headings. If it is a row, put headings above it; if not, {advice}"
+            return rows
+        self.remark = f"{first} was taken for a row, as in a text file. If it is a heading, {advice}"
+        return chain([top], rows)
 
     def _cells(
         self, rows: Iterator[Row], layout: Layout, main_column: str | None, columns: Sequence[str]

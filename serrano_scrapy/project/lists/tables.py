@@ -19,8 +19,8 @@ def with_headings(rows: Iterator[Row], file: str, names: Sequence[str]) -> tuple
     is_named = not all(map(str.isdecimal, names))
     top = next((row for row in sample if is_named and has_headings(row, names)), None)
     if not top and sample:
-        widest = max(map(_width, sample))
-        top = next(row for row in sample if _width(row) * 2 > widest)
+        widest = max(map(width, sample))
+        top = next(row for row in sample if width(row) * 2 > widest)
         if any(map(_is_data, top.cells)):
             return None, chain(_from(top, sample), rows)
     return top, _below(top, chain(_from(top, sample), rows), file) if top else rows
@@ -30,7 +30,7 @@ def has_headings(row: Row, names: Sequence[str]) -> bool:
     return {_key(name) for name in names if not name.isdecimal()} <= set(map(_key, row.cells))
 
 
-def _width(row: Row) -> int:
+def width(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
@@ -48,7 +48,7 @@ def _below(top: Row, rows: Iterator[Row], file: str) -> Iterator[Row]:
         if any(row.cells[len(headings) :]):
             cause = f"this row has more cells than line {top.line} has headings; is a separator in a cell not quoted?"
             raise SourceError(cause, file, row.line)
-        if row.cells != top.cells:  # files that were joined repeat them
+        if row is not top and (row.cells != top.cells or width(top) == 1):  # files that were joined repeat them
             yield Row(row.line, row.cells, headings)
 
 
