@@ -40,8 +40,9 @@ class ScratchFolder:
     def remove(self) -> None:
         self._lock.release()
         shutil.rmtree(self.path, ignore_errors=True)
-        with self._janitor:
-            self._janitor.kill()
+        with self._janitor:  # ends its input, and waits for it
+            if not self.path.exists():  # else a file is still open, as Windows minds, and it tries for a while
+                self._janitor.kill()
 
 
 def _remove_abandoned() -> None:

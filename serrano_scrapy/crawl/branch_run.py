@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import Request
@@ -18,6 +18,7 @@ from serrano_scrapy.errors import PageError, SetupError, Stopped
 from serrano_scrapy.jobs.job import Ending, Job
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.net.network import ScrapyNetwork
+from serrano_scrapy.net.proxies import KeptProxies
 from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.replica import Replica
@@ -39,6 +40,7 @@ class Crawl:
     network: ScrapyNetwork
     verdicts: Verdicts
     first_visitor: Visitor
+    proxies: dict[str, KeptProxies] = field(default_factory=dict)  # by a parent's id; not stored, as they hold logins
 
 
 class BranchRun:
@@ -46,7 +48,9 @@ class BranchRun:
         self.entry, self.branch, self.harvest = entry, branch, Harvest()
         self.receipts = ItemReceipts(self.harvest, crawl.plan.place(branch))
         store = Store(crawl.job.blobs, crawl.job.vault)
-        self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage)
+        self._proxies = KeptProxies()
+        self.network = crawl.network.keeping(self._proxies)
+        self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage, self.network)
         self.replica.sent.earlier_posts += branch.posts
         self.replica.sent.presents |= branch.presents
         if branch.is_seed:
@@ -66,18 +70,26 @@ class BranchRun:
         with self.replica:
             try:
                 if await self._crawl.plan.is_wanted(self.branch, self._claim):
+                    await self._inherit_proxies()
                     self._crawl.crawler.engine.crawl(await self._request())
                     await self._left_scrapy.wait()
             except (PageError, ValueError) as error:
                 self._error = PageError(str(error))
             return await self._end()
 
+    async def _inherit_proxies(self) -> None:
+        """Unless it follows a link with nothing that a site could know it by."""
+        if not (parents := self._crawl.proxies.get(self.branch.parent or "")):
+            return
+        if not self.branch.visits or await self.replica.store.visitor(self.branch.position.visitor) != Visitor():
+            self._proxies.by_site = parents.by_site
+
     async def _request(self) -> Request:
         # The offsite rule holds when the request is downloaded. In the scheduler it would drop it without a word.
         meta = {BRANCH_RUN: self, "depth": self.branch.depth, "handle_httpstatus_all": True, "allow_offsite": True}
         if (event := self.branch.event) and event.visits:
             ask = await self.replica.first_request(self.branch.position, event)
-            return self._crawl.network.request(ask, callback=self._parse, errback=self._not_downloaded, meta=meta)
+            return self.network.request(ask, callback=self._parse, errback=self._not_downloaded, meta=meta)
         url = self.branch.url if is_web(self.branch.url) else "about:blank"
         return Request(url, self._parse, errback=self._not_downloaded, meta=meta)
 
@@ -117,6 +129,10 @@ class BranchRun:
         for item in items:
             yield item
 
+    @property
+    def is_in_scrapy(self) -> bool:
+        return not self._left_scrapy.is_set()
+
     def leave_scrapy(self, error: BaseException | None = None) -> None:
         if not self._left_scrapy.is_set():
             self._error = self._error or error
@@ -133,6 +149,8 @@ class BranchRun:
         crawl.verdicts.judge(self.branch, self.harvest, error, self.replica.has_page)
         send_spider_errors(crawl.crawler, self.harvest.failures, self._response)
         await crawl.crawler.signals.send_catch_log_async(branch_ended, branch=self, spider=crawl.crawler.spider)
+        if self._proxies.by_site and self.harvest.forks:
+            crawl.proxies[self.entry.id] = self._proxies
         heir = await crawl.job.commit(self.entry, self.branch, self._ending(with_heir=not is_stopping))
         if not heir:
             return None

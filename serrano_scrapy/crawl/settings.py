@@ -13,6 +13,7 @@ from scrapy.utils.misc import load_object
 
 from serrano_scrapy.crawl.commit import CommitMiddleware
 from serrano_scrapy.crawl.downloader import on_top_of
+from serrano_scrapy.crawl.media import MediaLoginMiddleware, NoteBranchMiddleware
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.crawl.scheduler import PassingScheduler
 from serrano_scrapy.errors import SetupError
@@ -47,6 +48,9 @@ def configure(settings: BaseSettings) -> None:
         _add_roots(settings)
     for extension in JobRunner, Secrets:
         settings.setdefault_in_component_priority_dict("EXTENSIONS", extension, 0)
+    if settings["FILES_STORE"] or settings["IMAGES_STORE"]:
+        settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", NoteBranchMiddleware, 1)
+        settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", MediaLoginMiddleware, 20)
     if settings["BODED_TRACE"]:
         settings["EXTENSIONS"]["serrano_scrapy.trace.extension.TraceExtension"] = 0
     if settings.getbool("HTTPCACHE_ENABLED"):

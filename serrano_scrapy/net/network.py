@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import quote
 
 from scrapy import Request
+from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DownloadCancelledError, IgnoreRequest
 from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.url import url_is_from_any_domain
 
 from serrano_scrapy.errors import PageError, Skipped, Stopped
@@ -20,6 +20,8 @@ from serrano_scrapy.net.bypass import is_bypassed
 from serrano_scrapy.net.credentials import Credentials
 from serrano_scrapy.net.event_times import EventTimes
 from serrano_scrapy.net.headers import RequestHeaders
+from serrano_scrapy.net.once import DELIVERY, Delivery, download_once
+from serrano_scrapy.net.proxies import PROXIES, KeptProxies
 from serrano_scrapy.net.streams import Streams
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
 from serrano_scrapy.project.settings import default_context, playwright_proxy
@@ -27,6 +29,7 @@ from serrano_scrapy.web.cookies import cookies_after
 from serrano_scrapy.web.fetch_metadata import fetch_metadata
 from serrano_scrapy.web.http import (
     MAX_BROWSER_BYTES,
+    SAFE_METHODS,
     Ask,
     Cookies,
     Purpose,
@@ -48,6 +51,7 @@ FOR_DOCUMENTS = {
 }
 # How Scrapy words what the crawl's own rules forbid. It has no other sign for them.
 FORBIDDEN = ("Forbidden by robots.txt", "Filtered offsite request")
+OPEN_STATES = EngineState.RUNNING, EngineState.SPIDER_OPEN  # `scrapy shell` never starts the engine
 
 
 class ScrapyNetwork:
@@ -77,12 +81,19 @@ class ScrapyNetwork:
     def like(self, url: str, meta: dict[str, Any], headers: Headers) -> ScrapyNetwork:
         """For the page of a spider's own request."""
         network = copy(self)
-        network._meta = self._meta | {key: meta[key] for key in INHERITED_META if key in meta}
+        inherited = *INHERITED_META, *self._crawler.settings.getlist("STICKY_META_KEYS")
+        network._meta = self._meta | {key: meta[key] for key in inherited if key in meta}
         if "http_user" in meta and not meta.get("http_auth_domain"):
             network._meta["http_auth_domain"] = host_of(url)
         if "proxy" in meta:
             network._bypass = None
         network._headers = self._headers.like(url, headers)
+        return network
+
+    def keeping(self, proxies: KeptProxies) -> ScrapyNetwork:
+        """For one visitor."""
+        network = copy(self)
+        network._meta = self._meta | {PROXIES: proxies}
         return network
 
     async def fetch(self, ask: Ask) -> Reply:
@@ -93,10 +104,10 @@ class ScrapyNetwork:
         stream = None
         try:
             while isinstance(result, Request):
-                if not self._crawler.engine.running:
+                if self._crawler.engine.state not in OPEN_STATES:
                     raise Stopped
                 request = result
-                download = maybe_deferred_to_future(self._crawler.engine.downloader.fetch(request))
+                download = download_once(self._crawler, request)
                 if ask.purpose is Purpose.DATA:
                     result, stream = await self._streams.watch(request, ensure_future(download))
                 else:
@@ -126,6 +137,8 @@ class ScrapyNetwork:
         if not is_page:
             meta |= {"allow_offsite": True, "dont_obey_robotstxt": True}
             meta.setdefault("download_maxsize", self._max_part_bytes)
+        if ask.method not in SAFE_METHODS:
+            meta[DELIVERY] = Delivery()
         if not ask.paced:
             meta |= {"download_slot": PAGE_SLOT, "autothrottle_dont_adjust_delay": True}
         if self.folder_origins and origin_of(ask.url) in self.folder_origins:
@@ -145,7 +158,7 @@ class ScrapyNetwork:
         return Reply(url, response.status, headers, response.body, request.meta.get("download_latency", 0))
 
     def translate(self, error: BaseException, url: str, is_page: bool = True) -> Exception:
-        if not self._crawler.engine.running:
+        if self._crawler.engine.state not in OPEN_STATES:
             return Stopped()
         if isinstance(error, PageError):
             return error

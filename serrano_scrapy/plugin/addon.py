@@ -8,7 +8,9 @@ PROJECT_LOADER = "SERRANO_PROJECT_SPIDER_LOADER_CLASS"
 COMPONENTS = (
     ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.plugin.middleware.RenderMiddleware", 10),
     ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.unpacking.UnpackingMiddleware", 595),
+    ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.proxies.KeepProxyMiddleware", 745),
     ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.wire.WireMiddleware", 950),
+    ("DOWNLOADER_MIDDLEWARES", "serrano_scrapy.net.once.OnceMiddleware", 10_000),
     ("ITEM_PIPELINES", "serrano_scrapy.plugin.pipeline.SerranoPipeline", 1),
 )
 

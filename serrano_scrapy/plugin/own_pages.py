@@ -18,6 +18,7 @@ from serrano_scrapy.errors import SetupError, Skipped, SourceError, Stopped
 from serrano_scrapy.net import cookies
 from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.net.network import ScrapyNetwork
+from serrano_scrapy.net.proxies import KeptProxies
 from serrano_scrapy.plugin.consent import applies_wrappers, names_wrappers
 from serrano_scrapy.plugin.pipeline import SerranoPipeline
 from serrano_scrapy.plugin.queries import PAGES, WRAPPERS, Wrappers
@@ -103,6 +104,7 @@ class OwnPages:
         browsing, network = self._shared()
         headers = Headers({name: request.headers.getlist(name) for name in header_names})
         network = network.like(response.url, {key: meta[key] for key in meta if key != "proxy"} | given, headers)
+        network = network.keeping(KeptProxies.after(request))
         needs = Needs("always" if unit and unit.is_live else mode, bool(unit and unit.needs_layout))
         jar = self._jar(meta)
         visitor = Visitor(self._login.cookies + ([] if jar is None else cookies.cookies_in(jar)), self._login.storage)

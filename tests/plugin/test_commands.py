@@ -28,6 +28,13 @@ def served(project, site):
     )
 
 
+def test_the_shell(project, served):
+    items = "list(__import__('serrano_scrapy').apply_wrappers(response))"
+    rendered = f"fetch('{served.url}', meta={{'serrano_render': True}}) or response.css('#out::text').get()"
+    result = project.scrapy("shell", f"{served.url}/plain", "-c", f"{items}, {rendered}, {items}")
+    result.says("([{'out': 'x'}], 'ready', [{'out': 'ready'}])")
+
+
 def test_parse_with_an_own_spider(project, served):
     project.write("own/own.py", SPIDER)
     project.scrapy("parse", "--spider=own", "--nocolour", served.url).says("[{'out': 'ready'}, {'asked': 'ready'}]")
