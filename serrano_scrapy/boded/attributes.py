@@ -6,6 +6,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.keys import Key
 from serrano_scrapy.cleaning.json_paths import json_path
 from serrano_scrapy.cleaning.locales import named_locale
 from serrano_scrapy.cleaning.patterns import Pattern
@@ -46,6 +47,13 @@ def _flag(text: str) -> bool:
     return TRUTH[text.strip().lower()]
 
 
+def _once(text: str) -> str:
+    word = text.strip().lower()
+    if word != "ever" and word not in TRUTH:
+        raise ValueError(f"{text!r} is neither true nor false nor ever")
+    return word if word == "ever" else "true" * TRUTH[word]
+
+
 def _positive(convert: Callable[[str], float], what: str) -> Callable[[str], float]:
     def parse(text: str) -> float:
         try:
@@ -63,6 +71,8 @@ NAME = AttributeKind(_name)
 TEXT = AttributeKind(str)
 TEMPLATE = AttributeKind(Template)
 FLAG = AttributeKind(_flag, choices=("true", "false"))
+ONCE = AttributeKind(_once, choices=("true", "false", "ever"))
+KEY = AttributeKind(Key.parse)
 COUNT = AttributeKind(_positive(int, "a whole number"), "positiveInteger")
 SECONDS = AttributeKind(_positive(float, "a number of seconds"), "decimal")
 PATTERN = AttributeKind(Pattern)

@@ -169,6 +169,10 @@ class Script:
         return self.init.url.fill(lambda name: str(self.given[name]), is_url=True).strip()
 
     @cached_property
+    def public_variables(self) -> list[str]:
+        return [name for name in map(_variable_of, self.steps) if name and not name.startswith("_")]
+
+    @cached_property
     def columns(self) -> list[str]:
         steps = [step for step in self.steps if not step.is_collected]
         names = [name for name in map(_variable_of, steps) if name and not name.startswith("_")]

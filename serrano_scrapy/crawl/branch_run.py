@@ -12,6 +12,7 @@ from twisted.python.failure import Failure
 
 from serrano_scrapy.crawl.plan import Arrival, Plan
 from serrano_scrapy.crawl.receipts import ItemReceipts
+from serrano_scrapy.crawl.repeats import Repeats
 from serrano_scrapy.crawl.signals import branch_ended, send_spider_errors
 from serrano_scrapy.crawl.verdict import Verdicts
 from serrano_scrapy.errors import PageError, SetupError, Stopped
@@ -47,6 +48,7 @@ class BranchRun:
     def __init__(self, crawl: Crawl, entry: Entry, branch: Branch) -> None:
         self.entry, self.branch, self.harvest = entry, branch, Harvest()
         self.receipts = ItemReceipts(self.harvest, crawl.plan.place(branch))
+        self._repeats = Repeats(crawl.job, crawl.browsing, entry, branch)
         store = Store(crawl.job.blobs, crawl.job.vault)
         self._proxies = KeptProxies()
         self.network = crawl.network.keeping(self._proxies)
@@ -69,7 +71,8 @@ class BranchRun:
         """
         with self.replica:
             try:
-                if await self._crawl.plan.is_wanted(self.branch, self._claim):
+                if await self._crawl.plan.is_wanted(self.branch, self._repeats.claim):
+                    await self._crawl.job.variables.fill(self.branch)
                     await self._inherit_proxies()
                     self._crawl.crawler.engine.crawl(await self._request())
                     await self._left_scrapy.wait()
@@ -117,15 +120,16 @@ class BranchRun:
         crawl, replica, self._response = self._crawl, self.replica, response
         if not self._error:
             try:
-                await crawl.plan.run(Arrival(self.branch, replica, response, self.harvest, self._claim))
+                await crawl.plan.run(Arrival(self.branch, replica, response, self.harvest, self._repeats.claim))
             except Exception as error:
                 self._error = error
         if replica.has_page:
             crawl.browsing.count("pages/rendered" if replica.is_rendered else "pages/without_browser")
-        items = self.harvest.items
-        if crawl.job.ledger.durable:
-            will_run_again = isinstance(self._error, Stopped | SetupError)
-            items = [] if will_run_again else self.receipts.items_but(self.branch.done)
+        will_run_again = crawl.job.ledger.durable and isinstance(self._error, Stopped | SetupError)
+        try:
+            items = [] if will_run_again else await self._repeats.fresh_items(self.harvest)
+        except (Stopped, SetupError) as error:
+            items, self._error = [], error
         for item in items:
             yield item
 
@@ -163,12 +167,9 @@ class BranchRun:
         return Ending(
             self.harvest,
             items=self.receipts.scraped,
-            item_keys=self.receipts.delivered_keys(),
+            delivery=self._repeats.delivery(self.harvest, self.receipts.lost, self.receipts.dropped),
             blobs=replica.store.made,
             posts=[*replica.sent.posts, *replica.sent.earlier_posts],
             presents=replica.sent.presents if replica.sent.posts or replica.sent.earlier_posts else {},
             live_trail=replica.live_trail if with_heir else None,
         )
-
-    async def _claim(self, key: str) -> bool:
-        return await self._crawl.job.claim(key, self.entry)

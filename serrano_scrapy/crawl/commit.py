@@ -69,7 +69,7 @@ class CommitMiddleware:
         if isinstance(exception, IncompleteItem):
             receipts.note_lost(item, exception.fault)
         else:
-            receipts.note_dropped()
+            receipts.note_dropped(item)
 
     def _failed(self, item: Any, response: Response, failure: Failure) -> None:
         if receipts := self._passing.get(response):

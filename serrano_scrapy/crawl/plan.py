@@ -27,6 +27,8 @@ class Arrival:
 class Plan(ABC):
     identity: dict[str, str]  # the texts of the user's files by label, which tell one job from another
     columns: Sequence[str] = ()  # of the items, as far as they are known, for CSV
+    name = ""  # that BODED_SEEN knows it by; without one it has no use for that
+    keeps_pages = False  # it has a once="ever"
     makes_queries = True  # its items may hold Serrano queries, which can fail in the pipeline
 
     @abstractmethod

@@ -26,6 +26,7 @@ from serrano_scrapy.garbage import fewer_collections
 from serrano_scrapy.jobs.choice import ledger_for
 from serrano_scrapy.jobs.job import Job
 from serrano_scrapy.jobs.ledger import Ledger
+from serrano_scrapy.jobs.seen import Seen
 from serrano_scrapy.net.login import first_visitor
 from serrano_scrapy.net.secrecy import secrets_of
 from serrano_scrapy.plugin.middleware import RenderMiddleware
@@ -47,7 +48,8 @@ class JobRunner:
         self._feeds: JobFeedExporter | None = None
         self._awaits_export = False  # a shared job is done, and no worker is known to have written its feed
         self._exported = False  # this worker has given a shared job's items to its feeds
-        self._servers = ExitStack()
+        self._has_all_items = False  # that the job has so far, in this process's feeds or in another worker's
+        self._resources = ExitStack()
         self._last_lines = LastLines()
         crawler.signals.connect(self._close, signals.spider_closed)
         crawler.signals.connect(self._conclude, signals.engine_stopped)
@@ -76,7 +78,7 @@ class JobRunner:
             server = FolderServer(folder, self.ledger.durable or self.crawler.settings.getbool("HTTPCACHE_ENABLED"))
         except OSError as error:
             raise SetupError(f"cannot serve {folder} on loopback: {error}") from None
-        self._servers.callback(server.close)
+        self._resources.callback(server.close)
         self._middleware.network.folder_origins.add(server.url)
         return resolve(server.url, given) or server.url
 
@@ -101,11 +103,15 @@ class JobRunner:
         crawler, plan, ledger = self.crawler, self.plan, self.ledger
         job, visitor = Job(ledger, self.browsing.secrets), first_visitor(crawler.settings, self.arguments)
         identity = plan.identity | {f"argument {name}": str(value) for name, value in self.arguments.items()}
+        if plan.name and (folder := crawler.settings["BODED_SEEN"]):
+            job.seen = Seen(Path(folder), plan.name, plan.keeps_pages, self.browsing.secrets)
+            self._resources.callback(job.seen.close)
         await job.open(identity, plan.seeds())
         self._job = job
         self._feeds = feeds = prepare_feeds(crawler, ledger, plan.columns)
         if feeds and ledger.durable and not ledger.shared:
             await feeds.replay(job.items())
+        self._has_all_items = not ledger.shared
         crawl = Crawl(crawler, plan, job, self.browsing, self._middleware.network, Verdicts(crawler, plan), visitor)
         self._dispatcher = dispatcher = Dispatcher(crawl)
         if feeds:
@@ -123,7 +129,7 @@ class JobRunner:
             await dispatcher.run()
         if wins and self._feeds:
             await self._feeds.replay(job.items())
-        self._awaits_export, self._exported = False, wins
+        self._awaits_export, self._exported, self._has_all_items = False, wins, True
 
     @cached_property
     def _middleware(self) -> RenderMiddleware:
@@ -153,7 +159,6 @@ class JobRunner:
 
     async def _conclude(self) -> None:
         """After Scrapy's own last words, and after the feeds are closed."""
-        self._servers.close()
         if self._job:
             try:
                 if not self.refusal and (not self._feeds or self._feeds.is_whole):
@@ -161,8 +166,11 @@ class JobRunner:
             except SetupError as error:
                 self._last_lines.add_error(str(error))
             await self.ledger.close()
+        self._resources.close()
         self._last_lines.say(self.crawler)
 
     async def _note_delivery(self, job: Job) -> None:
         if self._exported:
             await job.ledger.note_exported()
+        if self._has_all_items:
+            await job.remember()

@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,9 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.jobs.identity import vault_for
 from serrano_scrapy.jobs.ledger import Entry, Ledger, Outcome
-from serrano_scrapy.state.branch import Branch, Fork, Harvest
+from serrano_scrapy.jobs.seen import Finding, Seen
+from serrano_scrapy.jobs.variables import VariableReader, VariableWriter
+from serrano_scrapy.state.branch import Branch, Harvest
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Blob, BlobCache, Exchange
@@ -27,12 +29,21 @@ _encode = ScrapyJSONEncoder().encode
 
 
 @dataclass
+class Delivery:
+    """What later branches, runs and crawls must know of a branch, so as not to repeat it."""
+
+    keys: list[str] = field(default_factory=list)  # of its items, as the ledger names them
+    given: list[dict[str, str]] = field(default_factory=list)  # its other items, if it has failed
+    finding: Finding | None = None
+
+
+@dataclass
 class Ending:
     """All that one branch leaves."""
 
     harvest: Harvest
     items: list[Any]  # as the pipelines left them
-    item_keys: list[str]  # of those that a second run must not give again
+    delivery: Delivery
     blobs: dict[str, Blob]
     posts: list[Exchange]  # that the server has taken
     presents: dict[str, int | None]  # see Sent
@@ -43,6 +54,8 @@ class Job:
     def __init__(self, ledger: Ledger, secrets: Secrets) -> None:
         self.ledger = ledger
         self.blobs = BlobCache(self._blob)
+        self.variables = VariableReader(self.blobs)
+        self.seen: Seen | None = None
         self.backlog = 0  # roughly, the branches that have not ended
         self._counted = 0.0
         self._secrets = secrets
@@ -83,6 +96,18 @@ class Job:
     async def marks(self) -> set[str]:
         return set(map(self._read_mark, await self.ledger.marks()))
 
+    async def remember(self) -> None:
+        """For later crawls. Call it only once the feeds hold the job's items."""
+        if self.seen:
+            findings = (Finding(**json.loads(self.vault.unlock(finding))) async for finding in self.ledger.findings())
+            await self.seen.remember(findings, self._left_open())
+
+    async def _left_open(self) -> AsyncIterator[str]:
+        async for entry in self.ledger.remaining():
+            yield entry.id
+            if under := self.branch(entry).under:
+                yield under
+
     def _read_mark(self, stored: str) -> str:
         is_of_format_1 = " " in stored
         return stored if is_of_format_1 else json.loads(self.vault.unlock(bytes.fromhex(stored)))
@@ -99,7 +124,7 @@ class Job:
         """Ends the branch, with its items and children, in one transaction. Gives the child that is to have its tab."""
         # Format 1 has the children's ids in `done` as plain hashes.
         given = {*branch.done, *(self.vault.name(key.encode()) for key in branch.done)}
-        children = [each for each in self._children(entry, ending.harvest.forks) if each[0].id not in given]
+        children = [each for each in self._children(entry, branch, ending) if each[0].id not in given]
         outcome = self._outcome(entry, branch, ending, [child for child, _ in children])
         heirs = [each for each in children if each[1].position.trail == ending.live_trail and not each[1].visits]
         if heirs and ending.live_trail and self.backlog <= MAX_BACKLOG:
@@ -118,23 +143,29 @@ class Job:
         failures, marks = ending.harvest.failures, ending.harvest.marks - self._marks
         self._marks |= marks
         outcome = Outcome(children=children, marks=[self._locked_json(mark).hex() for mark in marks])
+        delivery = ending.delivery
+        outcome.keys = delivery.keys
+        outcome.finding = self._locked_json(vars(delivery.finding)) if delivery.finding else None
         if self.ledger.durable:
             plain = (item if type(item) is dict else ItemAdapter(item).asdict() for item in ending.items)
             outcome.items = [self.vault.lock(_encode(item).encode()) for item in plain]
         if failures:
-            done = {*branch.done, *ending.item_keys, *(child.id for child in children)}
+            done = {*branch.done, *(child.id for child in children)}
             retry = replace(branch, done=sorted(done), posts=ending.posts, presents=ending.presents)
+            retry.given = branch.given + delivery.given
             outcome.failure = self._locked_json(list(map(str, failures)))
             outcome.retry = replace(entry, state=self._dump(retry), needs=retry.needs)
         if failures or any(child.needs for child in children):
             outcome.blobs = {key: Blob(self.vault.lock(blob.data), blob.needs) for key, blob in ending.blobs.items()}
         return outcome
 
-    def _children(self, parent: Entry, forks: list[Fork]) -> Iterable[tuple[Entry, Branch]]:
+    def _children(self, parent: Entry, branch: Branch, ending: Ending) -> Iterable[tuple[Entry, Branch]]:
         twins: Counter[str] = Counter()
-        for fork in forks:
+        variables, finding = VariableWriter(branch, ending.blobs, self.vault), ending.delivery.finding
+        under = parent.id if finding and finding.pages else branch.under
+        for fork in ending.harvest.forks:
             child, turn = fork.branch, fork.turn
-            child.parent = parent.id
+            child.parent, child.under, child.blobs = parent.id, under, variables.keys_for(child)
             lineage = (child.event or Event("FOREACH")).after(child.lineage)
             twins[lineage] += 1
             own = f"{lineage} {twins[lineage]}"

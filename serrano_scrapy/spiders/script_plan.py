@@ -10,7 +10,7 @@ from serrano_scrapy.boded import live
 from serrano_scrapy.boded.outlook import content_mark
 from serrano_scrapy.boded.run import Host, ServiceRun, once_key
 from serrano_scrapy.boded.scope import Scope
-from serrano_scrapy.boded.steps import Do, Issuing, Scrape, Service, Var
+from serrano_scrapy.boded.steps import Do, EventStep, Issuing, Scrape, Service, Var
 from serrano_scrapy.crawl.files import Files
 from serrano_scrapy.crawl.plan import Arrival, Claim, Plan
 from serrano_scrapy.crawl.runner import JobRunner
@@ -37,6 +37,9 @@ class ScriptPlan(Plan):
         script, wrappers = read_script(path, settings, runner.arguments, text)
         self.script = script
         self._misses: dict[int, Tally] = {}  # of this run, by step
+        self.name = path.stem
+        self._ever = [step for step in script.steps if isinstance(step, EventStep) and step.once == "ever"]
+        self.keeps_pages = bool(self._ever)
         self.columns = script.columns
         self.makes_queries = bool(wrappers or settings["BODED_BODEDLETS"])
         self.identity = (
@@ -190,6 +193,8 @@ class ScriptPlan(Plan):
         return f"VAR {step.name} is null for {texts} with no {wanted}, such as {total.missed_text}"
 
     def remarks(self, marks: set[str]) -> Iterable[str]:
+        if self._ever and not self._runner.crawler.settings["BODED_SEEN"]:
+            yield f'{self.script.place(self._ever[0].line)}: without BODED_SEEN, once="ever" holds for this crawl only'
         script, runner = self.script, self._runner
         yield from filter(None, (rows.remark for _, rows in script.files))
         column = ["column"] if script.files or script.has_url_list else []

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple, Self, TypedDict
 
 from serrano_scrapy.dom.bearings import Bearings
 from serrano_scrapy.dom.locator import Locator
-from serrano_scrapy.errors import SetupError
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Exchange, Position
 
 BLANK = "about:blank"  # where a script without a first URL starts
-FORMAT = 1  # of branches, moves and visitors in a stored job
 
 
 class PackedNode(TypedDict, total=False):
@@ -36,6 +34,7 @@ class Task:
     part: list[int] | None = None  # of that FOREACH's numbers or rows, if it has these and not one turn: start, stop
     seen: str = ""  # marks of the pages higher up in the branch
     once: bool = False
+    ever: bool = False  # `once` holds across crawls
     before: dict[str, str] | None = None  # what its steps would have found before the event
     matched: bool | None = None  # whether any VAR has on this page; None before the first
     recorded_from: list[int] | None = None  # in a recording: the parent's tape, and the place among its forks
@@ -62,9 +61,11 @@ class Branch:
     depth: int = 0
     optional: bool = False
     is_next: bool = False  # it is the next page of a loop, which must not be skipped
-    blobs: list[str] = field(default_factory=list)  # that the task needs
+    under: str | None = None  # the id of the nearest entry above it whose page BODED_SEEN is to remember
+    blobs: dict[str, str] = field(default_factory=dict)  # the keys of its large variables, which are stored as null
     secrets: list[str] = field(default_factory=list)  # the names of those known so far
-    done: list[str] = field(default_factory=list)  # the keys of what it gave in a run in which it then failed
+    done: list[str] = field(default_factory=list)  # the ids of its children from a run in which it then failed
+    given: list[dict[str, str]] = field(default_factory=list)  # its items from that run, if they have no key
     posts: list[Exchange] = field(default_factory=list)  # that the server took in that run
     presents: dict[str, int | None] = field(default_factory=dict)  # see Sent
 
@@ -83,22 +84,25 @@ class Branch:
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return (*self.position.needs, *self.blobs, *(post.body for post in self.posts))
+        return (*self.position.needs, *self.blobs.values(), *(post.body for post in self.posts))
 
     def dump(self) -> bytes:
-        stored = vars(self) | {"position": vars(self.position), "task": self.task.dump(), "format": FORMAT}
+        task = self.task.dump()
+        if self.blobs:
+            task["variables"] = self.task.variables | dict.fromkeys(self.blobs)
+        stored = vars(self) | {"position": vars(self.position), "task": task}
         del stored["event"]
         return json.dumps(stored | {"action": self.event and self.event.dump()}).encode()
 
     @classmethod
     def load(cls, data: bytes) -> Self:
         stored = json.loads(data)
-        if (found := stored.pop("format")) != FORMAT:
-            raise SetupError(f"the job's branches have format {found}, and this release reads format {FORMAT}")
+        stored.pop("format", None)  # format 1 had it in each branch
         event = stored.pop("action")
         parts = {
             "position": Position(**stored["position"]),
             "event": event and Event.load(event),
+            "blobs": dict(stored["blobs"]),
             "task": Task.load(stored["task"]),
             "posts": [Exchange(*post) for post in stored["posts"]],
         }
@@ -139,11 +143,17 @@ class Fault:
         return f"{self.place}: {self.url}: {self.cause}"
 
 
+class KeyedItem(NamedTuple):
+    item: Any
+    key: str
+
+
 @dataclass
 class Harvest:
     """Filled as the branch runs, so that it holds what came before a failure too."""
 
     items: list[Any] = field(default_factory=list)
+    keys: dict[int, KeyedItem] = field(default_factory=dict)  # of the items that have one, by their id
     forks: list[Fork] = field(default_factory=list)
     failures: list[Fault] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)  # remembered for the whole job, for its last lines

@@ -18,6 +18,7 @@ ISOLATION: dict[str, Any] = {
     "JOBDIR": None,
     "BODED_REDIS_URL": None,
     "BODED_JOB": None,
+    "BODED_SEEN": None,
     "HTTPCACHE_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,

@@ -4,7 +4,9 @@ import csv
 import json
 import random
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -112,6 +114,27 @@ def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, b
         served.log.clear()
         assert project.scrapy(*commands[0]).status == 0
         assert (len(project.items("a.jsonl")), served.log) == (len(archive.items), [])
+
+
+def test_a_large_variable_is_stored_once_and_each_branch_has_its_own(project, site):
+    names = [f"name {n:080}" for n in range(100)]
+    project.write(
+        "own/pipes.py",
+        "class Edit:\n    def process_item(self, item):\n        item['names'].pop()\n        return item",
+    )
+    index = "".join(f"<a href=/{n}>{name}</a>" for n, name in enumerate(names))
+    served = site(
+        lambda asked: index if asked.path == "/" else Answer(status=403) if asked.path == "/2" else "<p id=out>x"
+    )
+    steps = "<VAR name='names' css='a'/>" + click_each("a", "Middle")
+    services = {"Middle": "<VAR name='_p' css='p'/><EVENT service='Leaf' url='/leaf'/>", "Leaf": SAVE}
+    settings = JOB | {"ITEM_PIPELINES": {"own.pipes.Edit": 5}}
+    project.run(served.url, steps, settings | {"CLOSESPIDER_ITEMCOUNT": 3}, **services)
+    with closing(sqlite3.connect(project.root / "job/ledger.sqlite3")) as db:
+        entries, largest = db.execute("SELECT count(*), max(length(record)) FROM entries").fetchone()
+        assert (entries > 30, largest < 2000) == (True, True)
+    served.pages = lambda asked: "<p id=out>x"
+    project.run(served.url, steps, settings, **services).expect([{"names": names[:-1], "out": "x"}] * 100)
 
 
 DIES_ONCE = """import os, pathlib

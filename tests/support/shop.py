@@ -76,6 +76,7 @@ def shop(list_page):
         "/regions": "<a href=/choose?region=north>N</a><a href=/choose?region=south>S</a>",
         "/choose": choose,
         "/stores": lambda asked: f"<h1>{session['region']}</h1>",
+        "/news": "<a href=/wiki/a>a</a><a href=/wiki/b>b</a><a href=/wiki/b?from=banner>b</a>",
         "/wiki/a": f"<h1>a</h1>{wiki}",
         "/wiki/b": f"<h1>b</h1>{wiki}",
     }

@@ -39,6 +39,9 @@ class Names(Protocol):
 
     def constant(self, template: Template) -> str | None: ...
 
+    @property
+    def public_variables(self) -> list[str]: ...
+
 
 @dataclass(kw_only=True, eq=False)
 class Step:

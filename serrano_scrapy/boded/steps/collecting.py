@@ -8,6 +8,7 @@ from itemadapter import ItemAdapter
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
+from serrano_scrapy.boded.keys import without_repeats
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Step
@@ -45,7 +46,10 @@ class Collecting(Step):
         scope.variables, scope.outer = dict(scope.variables), set(scope.variables)
         try:
             yield
-            collected = [ItemAdapter(run.host.finished(item)).asdict() for item in items[first:]]
+            collected = [
+                ItemAdapter(run.host.finished(item)).asdict()
+                for item in without_repeats(items[first:], run.harvest.keys)
+            ]
         finally:
             del items[first:]
             scope.variables, scope.outer = outside

@@ -1,31 +1,64 @@
 """The steps that emit items."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded import live
 from serrano_scrapy.boded.attributes import attribute
+from serrano_scrapy.boded.keys import Key
 from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.output import BUILT_IN, Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Step
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.errors import PageError
+from serrano_scrapy.errors import PageError, WrapperError
+from serrano_scrapy.state.branch import KeyedItem
 
 if TYPE_CHECKING:
     from serrano_scrapy.serrano import Wrapper
 
 
 @dataclass(kw_only=True, eq=False)
-class Bodedlet(Step):
-    """Emits items."""
+class Emitting(Step):
+    """What BODEDLET and SCRAPE share."""
 
     emits = True
 
+    key: Key | None = attribute(None, key=kinds.KEY)
+    variables: frozenset[str] = frozenset()  # of the whole script, which its items may have
+
+    @property
+    def own_fields(self) -> list[str] | None:
+        """That its items have beside the variables. None if only a run can tell."""
+        return []
+
+    def complete(self, script: Names) -> None:
+        self.variables = frozenset(script.public_variables)
+        if self.key and (own := self.own_fields) is not None:
+            self.key.check([*script.public_variables, *own])
+
+    def keyed(self, run: ServiceRun, item: Any) -> Any:
+        if self.key:
+            with suppress(WrapperError):  # a required field is empty, which the pipeline reports
+                item = run.host.finished(item)
+                if key := self.key.of(item, self.variables):
+                    run.harvest.keys[id(item)] = KeyedItem(item, key)
+        return item
+
+
+@dataclass(kw_only=True, eq=False)
+class Bodedlet(Emitting):
+    """Emits items."""
+
     code: str = attribute(code=kinds.NAME)
     emit: Emitter = field(init=False)
+
+    @property
+    def own_fields(self) -> list[str] | None:
+        return [] if self.emit in BUILT_IN.values() else None
 
     def check(self, script: Names) -> None:
         self.emit = script.bodedlet(self.code)
@@ -34,14 +67,12 @@ class Bodedlet(Step):
         items = list(self.emit(run, scope))
         if items and self.emit not in BUILT_IN.values():
             run.finds.note_nodes(True)  # the user's own function has read the page
-        run.harvest.items += items
+        run.harvest.items += [self.keyed(run, item) for item in items] if self.key else items
 
 
 @dataclass(kw_only=True, eq=False)
-class Scrape(Step):
+class Scrape(Emitting):
     """Emits the result of a Serrano wrapper, merged over the variables."""
-
-    emits = True
 
     file: str = attribute(wrapper=kinds.NAME)
     unit: str | None = attribute(None, unit=kinds.NAME)
@@ -58,6 +89,11 @@ class Scrape(Step):
     @property
     def role(self) -> Role:
         return Role.VALUE
+
+    @property
+    def own_fields(self) -> list[str] | None:
+        columns = [unit.columns for unit in self.wrapper.units()]
+        return [name for each in columns for name in each] if all(columns) else None
 
     def peek(self, page: Page, node: Any) -> list[Any]:
         from serrano_scrapy.serrano import finds
@@ -85,5 +121,5 @@ class Scrape(Step):
             run.finds.note_nodes(True)
             return
         run.finds.note_nodes(found or bool(unit.required))  # whose absence is named better by the pipeline
-        items = (run.host.pending(record, scope.public()) for record in records)
+        items = (self.keyed(run, run.host.pending(record, scope.public())) for record in records)
         run.harvest.items += items if found or unit.required else map(run.unless_nothing_is_found, items)

@@ -91,7 +91,7 @@ class EventStep(Issuing):
     """Issues an event on a replica, and gives the result to a service."""
 
     service: str = attribute(service=kinds.NAME)
-    once: bool = attribute(False, once=kinds.FLAG)
+    once: str = attribute("", once=kinds.ONCE)
     target: Service = field(init=False, repr=False)
     leads_on: bool = False  # to the next page of a loop
 
@@ -115,7 +115,7 @@ class EventStep(Issuing):
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
         if event := await self.event(run, scope):
-            task = replace(self.target.task, once=self.once)
+            task = replace(self.target.task, once=bool(self.once), ever=self.once == "ever")
             await run.fork_event(self, scope, event, task, self.optional, self.target.reads_file)
 
 
