@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-CLOSE = 0.65  # the least likeness, from 0 to 1, of a name that may have been meant
+CLOSE = 0.7  # the least likeness, from 0 to 1, of a name that may have been meant
 FEW = 20
 LOOKALIKES = {
     **{quote: f'{quote} is a curly quote: type " instead' for quote in "\u201c\u201d\u201e"},
