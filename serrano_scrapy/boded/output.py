@@ -9,18 +9,19 @@ from itemadapter import is_item
 from serrano_scrapy.boded.rows import align, unpaired
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.errors import PageError, unknown
 from serrano_scrapy.garbage import no_collections
 
 type Emitter = Callable[["ServiceRun", "Scope"], Iterable[Any]]
 
 
-def save(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
+def save(run: ServiceRun, scope: Scope) -> list[dict[str, Json]]:
     return [run.from_variables(scope.public())]
 
 
 @no_collections()
-def rows(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
+def rows(run: ServiceRun, scope: Scope) -> list[dict[str, Json]]:
     if not scope.lists:
         return save(run, scope)
     in_page = {
@@ -44,7 +45,7 @@ def rows(run: ServiceRun, scope: Scope) -> list[dict[str, Any]]:
     return items
 
 
-def _by_position(records: list[dict[str, Any]], lists: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def _by_position(records: list[dict[str, Json]], lists: dict[str, list[Json]]) -> list[dict[str, Json]]:
     counts = {name: len(values) for name, values in lists.items()} | ({"the page": len(records)} if records else {})
     if len(set(counts.values())) > 1:
         raise unpaired(counts, "JMESPath leaves out a null in items[].price, and keeps it in map(&price, items)")
@@ -62,7 +63,7 @@ def emitter(code: str, entries: Mapping[str, Any]) -> Emitter:
     known = {name.lower(): entry for name, entry in {**BUILT_IN, **entries}.items()}
     entry = known.get(code.lower()) or known.get(code.lower().rpartition(".")[0])
     if entry is None:
-        raise ValueError(f"{unknown('BODEDLET', code, [*BUILT_IN, *entries])} Your own go in BODED_BODEDLETS")
+        raise ValueError(f"{unknown('BODEDLET', code, [*BUILT_IN, *entries])} (your own go in BODED_BODEDLETS)")
     if entry in BUILT_IN.values():
         return entry
     if isinstance(entry, str) and entry in BUILT_IN:

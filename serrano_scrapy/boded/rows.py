@@ -9,6 +9,7 @@ from typing import Any
 
 from serrano_scrapy.boded.outline import Record, merge, outline
 from serrano_scrapy.boded.records import ITEMS, find_records
+from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.dom.tables import rows_below
 from serrano_scrapy.dom.tree import Element
 from serrano_scrapy.errors import PageError
@@ -21,7 +22,7 @@ _CELLS = frozenset({"td", "p", "span"})  # Seldom records, even if they hold the
 _RECORD_LABELS = frozenset({"h2", "h3", "h4", "h5", "h6", "dt"})
 
 
-def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]:
+def align(columns: dict[str, list[tuple[Json, Element]]]) -> list[dict[str, Json]]:
     """One item for each record. Its value in a column is None, the one value, or a list of several."""
     owners = {name: [element for _, element in column] for name, column in columns.items() if column}
     if not owners:
@@ -39,9 +40,9 @@ def align(columns: dict[str, list[tuple[Any, Element]]]) -> list[dict[str, Any]]
     if not records:
         raise unpaired({name: len(elements) for name, elements in owners.items()}, PAIR_BY_FOREACH)
     _repeat_spans(records, fields)
-    items: list[dict[str, Any]] = [{} for _ in records]
+    items: list[dict[str, Json]] = [{} for _ in records]
     for name, column in columns.items():
-        by_element: dict[Element, list[Any]] = {}
+        by_element: dict[Element, list[Json]] = {}
         for value, element in column:
             by_element.setdefault(element, []).append(value)
         field = field_of.get(name, 0)
@@ -77,8 +78,8 @@ def _repeat_spans(records: list[Record], fields: dict[int, list[Element]]) -> No
 
 
 def _plain_rows(
-    columns: dict[str, list[tuple[Any, Element]]], owners: dict[str, list[Element]]
-) -> list[dict[str, Any]]:
+    columns: dict[str, list[tuple[Json, Element]]], owners: dict[str, list[Element]]
+) -> list[dict[str, Json]]:
     """The common case, quickly: one column is in every record, and none is twice in any. Else no items."""
     key = max(owners.values(), key=len)
     if len(key) == 1 and _item_of(key[0]) not in (None, _item_of(next(reversed(owners.values()))[0])):

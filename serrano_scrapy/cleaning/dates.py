@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, date, datetime
-from typing import Any
 
 from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.errors import PageError
@@ -73,7 +72,7 @@ def _day(parts: dict[str, str]) -> date | None:
         return None
 
 
-def _from_words(text: str, locale: Locale, settings: dict[str, Any]) -> str | None:
+def _from_words(text: str, locale: Locale, settings: dict[str, object]) -> str | None:
     from dateparser.data import language_order
     from dateparser.date import DateDataParser
     from dateparser.search import search_dates

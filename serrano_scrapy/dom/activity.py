@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from lxml import etree
 
@@ -28,8 +27,8 @@ def can_run(root: Element) -> bool:
     """Whether the page has a script, an event handler or a ``javascript:`` URL."""
     if any(map(_is_executable, root.iter("script"))) or _HAS_HANDLER(root):
         return True
-    found: list[Any] = [urls(root) for urls in _URLS]
-    return any(any(map(_JAVASCRIPT_URL.match, urls)) for urls in found)
+    found = (query(root) for query in _URLS)
+    return any(_JAVASCRIPT_URL.match(str(url)) for urls in found if isinstance(urls, list) for url in urls)
 
 
 def _is_executable(script: Element) -> bool:

@@ -1,7 +1,5 @@
 """Where an event on an element really goes: to the link around it, or to the field that it labels."""
 
-from typing import Any
-
 from serrano_scrapy.dom.page import Element
 
 CONTROLS = {"button", "input", "select", "textarea", "label", "summary"}
@@ -18,7 +16,8 @@ def link_around(element: Element) -> Element | None:
 
 
 def is_password(element: Element) -> bool:
-    fields: Any = [element]
+    fields = [element]
     if element.tag == "label":
-        fields = element.xpath(".//input | //input[@id = $id]", id=element.get("for", " "))
+        named = (each for each in element.getroottree().iter("input") if each.get("id") == element.get("for", " "))
+        fields = [*element.iter("input"), *named]
     return any(field.get("type", "").lower() == "password" for field in fields)

@@ -1,6 +1,6 @@
 """XPath 1.0 with BODED's additions, evaluated by libxml2."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -35,6 +35,10 @@ _MAX_DIALECTS = 64
 _IN_FOREACH = Dialect("html", None, False, in_foreach=True, at_element=True, paths=())
 _START = "//"  # The nodes that the rest of a long path starts from, as a variable that no expression can name.
 
+type XPathValue = list[TreeNode] | str | float | bool
+type _Variables = dict[str, object]
+type _Compiled = Callable[..., Any]  # lxml's stubs do not say which kinds of node it gives
+
 
 class XPath:
     """A checked expression. Get one from `compile_xpath`."""
@@ -57,11 +61,11 @@ class XPath:
         self,
         page: Page,
         node: Any = None,
-        variables: Mapping[str, Any] | None = None,
+        variables: Mapping[str, object] | None = None,
         files: Mapping[str, str] | None = None,
     ) -> Any:
         """A list of nodes, or a string, float or boolean. `node` is the FOREACH node, if there is one."""
-        values: dict[str, Any] = {"url()": page.url, **NO_FILES, **(files or {})} if self.functions else {}
+        values: _Variables = {"url()": page.url, **NO_FILES, **(files or {})} if self.functions else {}
         paths = []
         for name in self.variables:
             if variables is None or name not in variables:
@@ -109,6 +113,12 @@ def _traits(page: Page, counts_rows: bool) -> tuple[str, frozenset[str] | None, 
     return memo[key]
 
 
+def _nodes(value: XPathValue) -> list[TreeNode]:
+    """What a path gave."""
+    assert isinstance(value, list)
+    return value
+
+
 def _is_split(table: Element) -> bool:
     return len(list(table.iterchildren("tbody"))) + (next(table.iterchildren("tr"), None) is not None) > 1
 
@@ -141,7 +151,7 @@ class _Query:
 
     def __init__(self, expression: Expression) -> None:
         self.expression = expression
-        self._plans: dict[tuple[Dialect, bool], tuple[Written, Any, list[_Query]]] = {}
+        self._plans: dict[tuple[Dialect, bool], tuple[Written, _Compiled, list[_Query]]] = {}
         self._is_constant: dict[str, bool] = {}
 
     @cached_property
@@ -149,7 +159,7 @@ class _Query:
         paths = (part for part in parts_of(self.expression) if isinstance(part, Path))
         return any(step.test == "tr" and step.predicates for path in paths for step in path.steps)
 
-    def run(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+    def run(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
         if not dialect.in_foreach or page.memo is None:
             return self.evaluate(page, context, values, dialect)
         if dialect.root not in self._is_constant:
@@ -161,7 +171,7 @@ class _Query:
         result = page.memo[self]
         return result.copy() if isinstance(result, list) else result
 
-    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+    def evaluate(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
         written, compiled, constants = self._plan(dialect, hoist=True)
         arguments = {}
         for number, constant in enumerate(constants):
@@ -177,7 +187,7 @@ class _Query:
         result = compiled(context, **arguments)
         return str(result) if isinstance(result, str) else result
 
-    def _plan(self, dialect: Dialect, hoist: bool) -> tuple[Written, Any, list[_Query]]:
+    def _plan(self, dialect: Dialect, hoist: bool) -> tuple[Written, _Compiled, list[_Query]]:
         plan = self._plans.get((dialect, hoist))
         if plan is None:
             if len(self._plans) >= _MAX_DIALECTS:
@@ -188,16 +198,16 @@ class _Query:
         return plan
 
 
-def _callbacks(page: Page, written: Written, values: dict[str, Any], dialect: Dialect) -> Any:
+def _callbacks(page: Page, written: Written, values: _Variables, dialect: Dialect) -> Any:
     def prefix(_: object, nodes: list[Element]) -> str:
         return page.prefixes.get(nodes[0], "")
 
-    def rows(_: object, nodes: list[Any], number: float) -> list[Element]:
+    def rows(_: object, nodes: list[Any], number: float) -> list[TreeNode]:
         query = _query(Path(HERE, (written.row_steps[int(number)],)))
         inner = dialect._replace(in_foreach=True, at_element=True)
         scope = {CURRENT: [page.root], **values}
         parents = (node for node in nodes if isinstance(getattr(node, "tag", None), str))
-        return [row for parent in parents for row in query.evaluate(page, parent, scope, inner)]
+        return [row for parent in parents for row in _nodes(query.evaluate(page, parent, scope, inner))]
 
     def split(_: object, text: str, separator: str) -> list[Element]:
         pieces = (piece.strip() for piece in text.split(separator or None))
@@ -214,7 +224,7 @@ class _Text(_Query):
         self._argument = _query(call.arguments[0])
         self._squashes = call.name == "normalize-space"
 
-    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+    def evaluate(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
         nodes = self._argument.evaluate(page, context, values, dialect)
         if not isinstance(nodes, list):
             return super().evaluate(page, context, values, dialect)
@@ -227,8 +237,8 @@ class _Count(_Query):
         super().__init__(call)
         self._nodes = _query(call.arguments[0])
 
-    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
-        return float(len(self._nodes.run(page, context, values, dialect)))
+    def evaluate(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
+        return float(len(_nodes(self._nodes.run(page, context, values, dialect))))
 
 
 class _Union(_Query):
@@ -236,10 +246,11 @@ class _Union(_Query):
         super().__init__(union)
         self._branches = list(map(_query, union.operands))
 
-    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
+    def evaluate(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
         groups = [branch.run(page, context, values, dialect) for branch in self._branches]
-        if all(isinstance(group, list) for group in groups) and sum(map(len, groups)) > _BATCH:
-            nodes = merge(page, groups)
+        lists = [group for group in groups if isinstance(group, list)]
+        if len(lists) == len(groups) and sum(map(len, lists)) > _BATCH:
+            nodes = merge(page, lists)
             if nodes is not None:
                 return nodes
         return super().evaluate(page, context, values, dialect)
@@ -253,8 +264,9 @@ class _LongPath(_Query):
         self._head = _Query(Path(path.start, path.steps[:cut]))
         self._rest = _query(Path(Variable(_START), path.steps[cut:]))
 
-    def evaluate(self, page: Page, context: Element, values: dict[str, Any], dialect: Dialect) -> Any:
-        starts = self._head.run(page, context, values, dialect)
+    def evaluate(self, page: Page, context: Element, values: _Variables, dialect: Dialect) -> XPathValue:
+        starts = _nodes(self._head.run(page, context, values, dialect))
         batches = (starts[first : first + _BATCH] for first in range(0, len(starts), _BATCH))
-        nodes = merge(page, [self._rest.evaluate(page, context, {**values, _START: each}, dialect) for each in batches])
+        found = (self._rest.evaluate(page, context, {**values, _START: each}, dialect) for each in batches)
+        nodes = merge(page, map(_nodes, found))
         return super().evaluate(page, context, values, dialect) if nodes is None else nodes

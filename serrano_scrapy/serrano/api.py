@@ -25,7 +25,7 @@ from serrano_scrapy.serrano.wrapper import Wrapper, load_wrapper
 logger = logging.getLogger(__name__)
 
 
-def compile_unit(data: Any, commands: Overrides | Commands | None = None) -> Unit:
+def compile_unit(data: object, commands: Overrides | Commands | None = None) -> Unit:
     """Checks and compiles a unit or a bare directive. Equal data gives the same Unit again."""
     return data if isinstance(data, Unit) else _compiled(as_json(data), command_table(commands))
 
@@ -56,12 +56,12 @@ def _wrapper(text: str, file: str, commands: Commands) -> Wrapper:
 
 @no_collections()
 def scrape(
-    unit: Any,
+    unit: object,
     html: str | Page,
     url: str = "about:blank",
     context: Context | None = None,
     *,
-    storage: Mapping[str, Any] | None = None,
+    storage: Mapping[str, object] | None = None,
     commands: Overrides | Commands | None = None,
 ) -> Any:
     """The result of a unit, a directive or the wrapper at a path, as JSON data; with ``each``, a list of them.

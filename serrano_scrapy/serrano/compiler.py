@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from serrano_scrapy.cleaning.json_paths import json_path
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
@@ -46,30 +45,29 @@ class _Known:
     value: Value
 
 
-def _is_step(value: Any) -> bool:
-    head = _HEAD(value[0]) if isinstance(value, list) and value and isinstance(value[0], str) else None
-    if not head:
+def _is_step(value: object) -> bool:
+    if not (isinstance(value, list) and value and isinstance(value[0], str) and (head := _HEAD(value[0]))):
         return False
     return head[2] == "!" or len(value) == 1 or (str(value[1]).startswith(">") and _is_step(value[1:2]))
 
 
-def _is_directive(value: Any) -> bool:
+def _is_directive(value: object) -> bool:
     """True also of an array that mixes steps and data, which is then refused."""
     return _is_step(value) or (isinstance(value, list) and any(map(_is_step, value)))
 
 
-def _is_indented_step(value: Any) -> bool:
+def _is_indented_step(value: object) -> bool:
     """It would pass for data, and is far more likely a slip."""
     if not (isinstance(value, list) and value and isinstance(value[0], str) and _INDENTED(value[0])):
         return False
     return _is_step([value[0].lstrip(), *value[1:]])
 
 
-def _is_fixed_text(value: Any) -> bool:
+def _is_fixed_text(value: object) -> bool:
     return isinstance(value, str) and not PLACEHOLDER.search(value)
 
 
-def _depth(value: Any) -> int:
+def _depth(value: object) -> int:
     if isinstance(value, dict):
         return max(map(_depth, value.values()), default=0)
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
@@ -205,7 +203,7 @@ class Compiler:
             return lambda run, _: run.charge_for(fill(value, run.context))
         return _Known(from_python(value))
 
-    def _fixed_regexp(self, step: list[Any]) -> _Known | None:
+    def _fixed_regexp(self, step: list[str]) -> _Known | None:
         """A regular expression that is written out is made once. A bad one is left to fail when it runs."""
         if step[0] == "!regexp" and self.commands["regexp"] is BUILT_IN["regexp"] and all(map(_is_fixed_text, step)):
             with suppress(Failure):

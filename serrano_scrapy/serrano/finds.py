@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
+from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import WrapperError
@@ -23,7 +23,7 @@ def any_selector_matches(unit: Unit, page: Page, within: Element | None = None) 
     return verdict
 
 
-def finds_anything(unit: Unit, page: Page, records: Sequence[Record], context: Mapping[str, Any]) -> bool:
+def finds_anything(unit: Unit, page: Page, records: Sequence[Record], context: Mapping[str, object]) -> bool:
     if unit.each:
         return bool(records)
     if any_selector_matches(unit, page, records[0].element) is not False:
@@ -37,7 +37,7 @@ def is_rightly_empty(unit: Unit, page: Page) -> bool:
     return unit.empty if isinstance(unit.empty, bool) else bool(unit.empty(page))
 
 
-def _result(record: Record) -> Any:
+def _result(record: Record) -> Json:
     with suppress(WrapperError):  # a required field is empty
         return record.evaluate(lambda error: None)
     return None

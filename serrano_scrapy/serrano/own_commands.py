@@ -16,8 +16,8 @@ from serrano_scrapy.serrano.run import Directive, Run
 from serrano_scrapy.serrano.signature import Command, Commands
 from serrano_scrapy.serrano.values import UNDEFINED, Value
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Overrides = Mapping[str, Callable[..., Any] | str | None]
+Function = TypeVar("Function", bound=Callable[..., object])
+Overrides = Mapping[str, Callable[..., object] | str | None]
 Count = int | tuple[int, int | None]
 
 _ATTRIBUTE = "serrano_command"
@@ -32,7 +32,7 @@ class _Declared:
 
 
 @overload
-def command[Function: Callable[..., Any]](function: Function, /) -> Function: ...
+def command[Function: Callable[..., object]](function: Function, /) -> Function: ...
 @overload
 def command(
     *, count: Count | None = None, raw: Collection[int] = (), maps: bool = False, changes_page: bool = False
@@ -71,7 +71,7 @@ def command_table(overrides: Overrides | Commands | None = None) -> Commands:
 
 
 @lru_cache(maxsize=64)
-def _table(entries: tuple[tuple[str, Any], ...]) -> Commands:
+def _table(entries: tuple[tuple[str, object], ...]) -> Commands:
     table = Commands(BUILT_IN)
     for name, entry in entries:
         if not isinstance(name, str) or not name or name.startswith(("!", ">!")):
@@ -83,7 +83,7 @@ def _table(entries: tuple[tuple[str, Any], ...]) -> Commands:
     return table
 
 
-def _resolve(name: str, entry: object) -> Callable[..., Any]:
+def _resolve(name: str, entry: object) -> Callable[..., object]:
     try:
         function = resolve_name(entry) if isinstance(entry, str) else entry
     except (ImportError, AttributeError, ValueError) as error:
@@ -93,7 +93,7 @@ def _resolve(name: str, entry: object) -> Callable[..., Any]:
     return function
 
 
-def _counts(function: Callable[..., Any]) -> tuple[int, int | None]:
+def _counts(function: Callable[..., object]) -> tuple[int, int | None]:
     try:
         parameters = inspect.signature(function).parameters.values()
     except TypeError, ValueError:  # Some functions written in C have no signature.
@@ -103,7 +103,7 @@ def _counts(function: Callable[..., Any]) -> tuple[int, int | None]:
     return sum(each.default is each.empty for each in named), None if is_open else len(named)
 
 
-def _signature(name: str, function: Callable[..., Any], declared: _Declared) -> str:
+def _signature(name: str, function: Callable[..., object], declared: _Declared) -> str:
     count = _counts(function) if declared.count is None else declared.count
     try:
         least, most = (count, count) if isinstance(count, int) else count
@@ -120,10 +120,10 @@ def _signature(name: str, function: Callable[..., Any], declared: _Declared) -> 
     return " ".join(word if at < least else f"[{word}]" for at, word in enumerate(words))
 
 
-def _adapt(name: str, function: Callable[..., Any]) -> Command:
+def _adapt(name: str, function: Callable[..., object]) -> Command:
     declared = getattr(function, _ATTRIBUTE, _Declared())
 
-    def runner(run: Run, directive: Directive) -> Callable[..., Any]:
+    def runner(run: Run, directive: Directive) -> Callable[..., object]:
         return lambda value=UNDEFINED: to_python(
             run, directive(run, run.input if value is UNDEFINED else from_python(value))
         )

@@ -1,7 +1,6 @@
 """The state of one run of a unit on one page."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from serrano_scrapy.dom.css import Css, Scopes
 from serrano_scrapy.dom.page import Element, Page
@@ -11,7 +10,7 @@ from serrano_scrapy.serrano.live import Live
 from serrano_scrapy.serrano.regexp import Searcher
 from serrano_scrapy.serrano.values import UNDEFINED, Selection, Value, is_list
 
-Context = Mapping[str, Any]
+Context = Mapping[str, object]
 # A compiled directive. Its second argument is what a piped first step gets.
 Directive = Callable[["Run", Value], Value]
 # Makes a selector's value from its matches.
@@ -104,7 +103,7 @@ class Run:
             raise Failure(f"the changes to the page are over the limit of {MAX_INSERTED:,} characters")
         self.inserted += size
 
-    def each(self, function: Callable[..., Value], items: Any, *arguments: Value) -> list[Value]:
+    def each(self, function: Callable[..., Value], items: Value, *arguments: Value) -> list[Value]:
         """Maps a function over a list."""
         results = []
         for item in items:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
+from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.dom.css import Css, Scopes
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.errors import WrapperError
@@ -71,7 +71,7 @@ class Unit:
 
     file: str | None
     line: int | None
-    source: Any
+    source: Json
     needs_layout: bool
     columns: list[str]
     required: list[str]
@@ -132,7 +132,7 @@ class Unit:
 
     def scrape(
         self, page: Page, context: Context | None, storage: dict[str, Value], on_error: OnError, is_shared: bool
-    ) -> Any:
+    ) -> Json:
         """Runs all of the unit without a browser."""
         run = _start(page, context, storage, None, is_shared and (self.script_changes_page or self.records_change_page))
         run.live = live = run.live or PrivatePage(page)
@@ -190,7 +190,7 @@ class Record:
     def __init__(self, unit: Unit, run: Run, storage: dict[str, Value], element: Element | None) -> None:
         self.unit, self._run, self._storage, self.element = unit, run, storage, element
 
-    def evaluate(self, on_error: OnError) -> Any:
+    def evaluate(self, on_error: OnError) -> Json:
         """The record as JSON data. A field that fails is null. Raises WrapperError if a required one is missing."""
         unit, run, element = self.unit, self._run, self.element
         run.built, run.on_error = 0, on_error
@@ -198,12 +198,12 @@ class Record:
         for field, keys in unit.checks:
             value = record
             for key in keys:
-                value = value[key]
+                value = value[key] if isinstance(value, dict) else None
             if value is None or value == "" or value == []:
                 raise field.error("this required field is empty")
         return record
 
-    def fields(self, on_error: OnError) -> dict[str, Any]:
+    def fields(self, on_error: OnError) -> dict[str, Json]:
         """As an item. A result that is no object is its one field."""
         result = self.evaluate(on_error)
         return result if isinstance(result, dict) else {"result": result}
@@ -236,7 +236,7 @@ def _record(
     temps: tuple[Field, ...],
     result: Result,
     on_error: OnError,
-) -> Any:
+) -> Json:
     run.scope, run.input, run.storage = element, UNDEFINED if element is None else element, storage.copy()
     for temp in temps:
         run.search.field_seconds = 0.0
@@ -245,13 +245,14 @@ def _record(
         except _FAILURES as failure:
             on_error(temp.error(_cause(failure)))
             run.storage[temp.name] = UNDEFINED
-    return _evaluate(result, run, on_error) if type(result) is dict else _evaluate({"": result}, run, on_error)[""]
+    return _evaluate(result, run, on_error) if isinstance(result, dict) else _evaluate({"": result}, run, on_error)[""]
 
 
-def _evaluate(fields: dict[str, Any], run: Run, on_error: OnError) -> Any:
-    record, search, given = {}, run.search, run.input
+def _evaluate(fields: dict[str, Result], run: Run, on_error: OnError) -> dict[str, Json]:
+    record: dict[str, Json] = {}
+    search, given = run.search, run.input
     for key, field in fields.items():
-        if type(field) is dict:
+        if isinstance(field, dict):
             record[key] = _evaluate(field, run, on_error)
             continue
         search.field_seconds = 0.0

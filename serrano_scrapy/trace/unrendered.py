@@ -74,7 +74,7 @@ def _need_of(step: Step) -> str | None:
         return "is your own code, which is not run twice to find out"
     if isinstance(step, Var) and step.response:
         return "reads JSON that the page fetches"
-    acts = isinstance(step, Do | Frame) or (isinstance(step, Scrape) and step.changes_page)
+    acts = isinstance(step, Do | Frame) or (isinstance(step, Scrape | Var) and step.changes_page)
     return "acts on the page" if acts else None
 
 

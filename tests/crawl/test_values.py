@@ -62,7 +62,8 @@ def test_style_sheets_and_closed_roots(project, site):
     served = site({"/": styled, "/s.css": Answer(".old {display: none}", type="text/css"), "/closed": closed})
     project.run(
         served.url,
-        f"<EVENT service='Closed' url='/closed'/><VAR name='b' css='b:visible'/><VAR name='p' css='p' as='shown'/>{SAVE}",
+        "<EVENT service='Closed' url='/closed'/>"
+        f"<VAR name='b' css='b:visible'/><VAR name='p' css='p' as='shown'/>{SAVE}",
         Closed="<FOREACH css='button'><EVENT service='Sum' xpath='.'/></FOREACH>",
         Sum=f"<VAR name='sum' css='p' take='first'/>{SAVE}",
     ).expect([{"b": ["4"], "p": ["4"]}, {"sum": "Sum: 1"}, {"sum": "Sum: 2"}])

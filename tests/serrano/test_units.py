@@ -149,3 +149,9 @@ def test_heavy_libraries_are_not_imported():
     code = "import sys, serrano_scrapy.serrano as s; s.scrape(['=a'], ''); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"scrapy", "playwright", "quickjs"} & set(loaded)
+
+
+def test_a_nested_each_in_records_that_are_searched_together():
+    unit = {"each": "ul", "result": {"all": ["=b"], "parts": {"each": "li", "result": ["=b"]}}}
+    html = "".join(f"<ul><li><b>{n}</b><li><b>x</b></ul>" for n in range(20))
+    assert scrape(unit, html) == [{"all": f"{n}x", "parts": [str(n), "x"]} for n in range(20)]
