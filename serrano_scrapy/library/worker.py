@@ -56,8 +56,12 @@ def main() -> None:
     to_caller = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the user's own code may print
     file, settings, arguments = pickle.load(sys.stdin.buffer)
+    # On Windows, loading a library can hang while another thread waits on standard input.
+    from_caller = os.dup(sys.stdin.fileno())
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
     Thread(target=_send, args=(to_caller,), daemon=True).start()
-    Thread(target=_stop_with_caller, daemon=True).start()
+    Thread(target=_stop_with_caller, args=(from_caller,), daemon=True).start()
     try:
         failures = _crawl(file, _settings(settings), arguments)
     except SetupError as error:
@@ -103,9 +107,9 @@ def _send(to_caller: int) -> None:
         outbox.task_done()
 
 
-def _stop_with_caller() -> None:
+def _stop_with_caller(from_caller: int) -> None:
     """Its end of the pipe closes when it wants no more items, and when it dies."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(from_caller, 1)
     signal.raise_signal(signal.SIGTERM)
 
 
