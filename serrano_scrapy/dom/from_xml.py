@@ -1,6 +1,7 @@
 """An XML document to a tree without namespaces."""
 
 import re
+from typing import Any
 
 from lxml import etree
 from w3lib.encoding import resolve_encoding
@@ -14,11 +15,19 @@ _DECLARATION = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)[^>]*>
 _ENTITY = re.compile(rb"&(?!#|(?:amp|lt|gt|quot|apos);)")
 
 
+class _NoFiles(etree.Resolver):
+    """Without `collect_ids`, libxml2 would load the DTD that a document names, even from the disk."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string("", context, base_url=url)
+
+
 class XmlReader(etree.XMLParser):
     """Reads one document. lxml keeps it with the tree, so any element leads to the names as they were sent."""
 
     def __init__(self, *, recover: bool) -> None:
         super().__init__(recover=recover, resolve_entities=False, no_network=True, huge_tree=True, collect_ids=False)
+        self.resolvers.add(_NoFiles())
         self.spellings: dict[str, str] = {}
 
     def rename(self, name: str) -> str:

@@ -20,6 +20,7 @@ SAVED_TEXT = re.compile(
     r"text/(x-)?(csv|tsv|(comma|tab)-separated-values|v?calendar|vcard|vcf|rtf|ldif|qif|ofx|directory)"
 )
 XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+DOCTYPE = re.compile(r"<!DOCTYPE[^>\[]*>")  # with one, libxml2 would add a <meta>
 ENTITY = re.compile(r"&(\w+;)")
 CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]*?\bshadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
 
@@ -78,7 +79,7 @@ def _read_xhtml(text: str, url: str, encoding: str) -> Page:
     def by_number(entity: re.Match[str]) -> str:
         return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], "")) or entity[0]
 
-    xml = ENTITY.sub(by_number, XML_DECLARATION.sub("", text))
+    xml = ENTITY.sub(by_number, DOCTYPE.sub("", XML_DECLARATION.sub("", text), count=1))
     return Page(Page.from_xml(xml.encode(), url).root, url, encoding=encoding)
 
 

@@ -16,6 +16,7 @@ from tests.crawl.cases import OUT
 from tests.support.archive import STEPS, Archive, pages_served
 from tests.support.project import SAVE, click_each, saved
 from tests.support.server import Answer, as_json, as_script
+from tests.support.tunnel import self_signed
 
 FETCH = "fetch('%s').then(r => r.json()).then(done)"
 
@@ -141,13 +142,7 @@ def test_a_proxy_with_a_login(project, site, monkeypatch, source):
 
 
 def test_certificates_are_verified_unless_scrapy_is_told_not_to(project, site, tmp_path):
-    pem = tmp_path / "self-signed.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
-    make += " -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
-    secure = site({"/": f"{OUT}<script>{FETCH % '/data'}</script>", "/data": as_json("secure")}, tls=tls)
+    secure = site({"/": f"{OUT}<script>{FETCH % '/data'}</script>", "/data": as_json("secure")}, tls=self_signed(tmp_path))
     served = site({"/": going(secure.url) + f"<a href={secure.url}>x</a>"})
     project.run(served.url, click_each("a, b"), Leaf=SAVE).expect([], 1).says("'boded/failures': 2")
     assert not secure.log

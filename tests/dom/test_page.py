@@ -170,6 +170,12 @@ def test_fragments(context, html, nodes):
     assert [node if isinstance(node, str) else outer_html(node) for node in parsed] == nodes
 
 
+def test_xml_loads_no_dtd(tmp_path):
+    (tmp_path / "local.dtd").write_text("<broken")
+    for place in tmp_path / "local.dtd", "http://shop.example/feed.dtd":
+        assert Page.from_xml(f'<!DOCTYPE a SYSTEM "{place}"><a>1</a>'.encode(), URL).root.text == "1"
+
+
 def test_xml_is_read_as_sent():
     text = '\n<?xml version="1.0" encoding="latin-1"?>'
     text += '<Feed xmlns="u"><x:pubDate x:Id="1"><![CDATA[é<]]></x:pubDate><link>a</link></Feed>'

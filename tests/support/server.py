@@ -54,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not answer.status:
             return
         self.send_response(answer.status)
-        for name, values in {"Content-Type": answer.type, **answer.headers}.items():
+        for name, values in {"Content-Type": answer.type or [], **answer.headers}.items():
             for value in values if isinstance(values, list) else [values]:
                 self.send_header(name, str(value))
         content = answer.body.encode() if isinstance(answer.body, str) else answer.body
@@ -64,10 +64,10 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send_header("Connection", "close")
         self.end_headers()
-        for chunk in content:
+        for chunk in content if self.command != "HEAD" else ():
             self.wfile.write(chunk)
 
-    do_GET = do_POST = do_PUT = do_DELETE = do_OPTIONS = respond
+    do_GET = do_POST = do_PUT = do_DELETE = do_OPTIONS = do_HEAD = respond
 
     def log_message(self, *arguments):
         pass

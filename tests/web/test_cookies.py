@@ -1,6 +1,7 @@
 """The cookie rules for pages without a browser, held against Chromium's own."""
 
 import asyncio
+import shutil
 import time
 from base64 import b64encode
 from email.utils import formatdate
@@ -10,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.async_api import async_playwright
 
-from serrano_scrapy.browser.launch import _find_browser
 from serrano_scrapy.web.cookies import MAX_PER_DOMAIN, cookie_header, cookies_after, is_valid
 from serrano_scrapy.web.http import Reply
 
@@ -55,7 +55,7 @@ async def in_chromium(replies, urls, handed_over):
         await session.send("Fetch.fulfillRequest", {"requestId": event["requestId"], **reply})
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=_find_browser(playwright.chromium.executable_path))
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
         page = await browser.new_page()
         session = await page.context.new_cdp_session(page)
         session.on("Fetch.requestPaused", answer)
