@@ -7,7 +7,7 @@ from http.client import responses
 from typing import Any
 
 from serrano_scrapy.errors import PageError
-from serrano_scrapy.web.caching import shared_seconds
+from serrano_scrapy.web.caching import is_same_for_all
 from serrano_scrapy.web.documents import DocumentKind, content_type, kind_of, with_open_roots
 from serrano_scrapy.web.http import MAX_BROWSER_BYTES, STAMP, Reply, too_large_for_browser
 from serrano_scrapy.web.policies import CSP, UPGRADE, upgrades, without_meta_policies
@@ -33,7 +33,8 @@ def as_document(reply: Reply) -> Reply:
         return reply
     kind = kind_of(reply)
     if kind is DocumentKind.DOWNLOAD:
-        return replace(reply, status=204, headers=[], body=b"")
+        cookies = [pair for pair in reply.headers if pair[0].lower() == "set-cookie"]
+        return replace(reply, status=204, headers=cookies, body=b"")
     headers = [("Server-Timing", f'serrano;desc="{reply.header(STAMP)}"'), *_code_notes(reply), TIMING_FOR_ALL]
     headers.append(("Content-Type", content_type(reply)))
     if b"shadowrootmode" in reply.body:
@@ -46,7 +47,7 @@ def as_document(reply: Reply) -> Reply:
 
 def as_asset(reply: Reply) -> Reply:
     """A tab is kept for other branches, and so is the renderer's own cache. It may hold only what they could share."""
-    if shared_seconds(reply) > 0:
+    if is_same_for_all(reply):
         return reply
     return replace(reply, headers=[*reply.headers_but("Cache-Control"), ("Cache-Control", "no-store")])
 

@@ -4,7 +4,15 @@ from serrano_scrapy.web.http import origin_of
 
 type Headers = list[tuple[str, str]]
 
-SAFELISTED = {"cache-control", "content-language", "content-type", "expires", "last-modified", "pragma"}
+SAFELISTED = {
+    "cache-control",
+    "content-language",
+    "content-length",
+    "content-type",
+    "expires",
+    "last-modified",
+    "pragma",
+}
 
 
 def readable_headers(url: str, headers: Headers, origin: str) -> Headers | None:

@@ -9,6 +9,7 @@ from serrano_scrapy.web.http import Ask, Reply
 
 DIRECTIVE = re.compile(r"""([\w-]+)\s*(?:=\s*"?([^",]*))?""")
 UNSHARED = {"no-store", "no-cache", "private"}
+SAME_IN_EVERY_TAB = {"accept", "accept-encoding", "accept-language", "user-agent", "origin"}
 
 
 def shared_seconds(reply: Reply) -> float:
@@ -32,6 +33,11 @@ def variant(ask: Ask, reply: Reply) -> dict[str, str]:
     """The request's headers that the reply depends on."""
     names = _varies_by(reply)
     return {name.lower(): value for name, value in ask.headers.items() if name.lower() in names}
+
+
+def is_same_for_all(reply: Reply) -> bool:
+    """Whether a cache that does not look at Vary may keep it."""
+    return shared_seconds(reply) > 0 and _varies_by(reply) <= SAME_IN_EVERY_TAB
 
 
 def _varies_by(reply: Reply) -> set[str]:

@@ -4,8 +4,6 @@ import base64
 import itertools
 import os
 import pty
-import ssl
-import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -142,7 +140,9 @@ def test_a_proxy_with_a_login(project, site, monkeypatch, source):
 
 
 def test_certificates_are_verified_unless_scrapy_is_told_not_to(project, site, tmp_path):
-    secure = site({"/": f"{OUT}<script>{FETCH % '/data'}</script>", "/data": as_json("secure")}, tls=self_signed(tmp_path))
+    secure = site(
+        {"/": f"{OUT}<script>{FETCH % '/data'}</script>", "/data": as_json("secure")}, tls=self_signed(tmp_path)
+    )
     served = site({"/": going(secure.url) + f"<a href={secure.url}>x</a>"})
     project.run(served.url, click_each("a, b"), Leaf=SAVE).expect([], 1).says("'boded/failures': 2")
     assert not secure.log

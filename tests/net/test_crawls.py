@@ -119,10 +119,13 @@ def test_a_stream_outlives_the_time_out_and_ends_with_its_page(project, site):
 
     page = """<a href=/next>x</a><script>fetch('/lines', {method: 'POST'}).then(async reply => {
       for await (const text of reply.body.pipeThrough(new TextDecoderStream))
-        if (text.includes('late')) document.body.append(Object.assign(document.createElement('p'), {id: 'late'})) })</script>"""
+        if (text.includes('late'))
+          document.body.append(Object.assign(document.createElement('p'), {id: 'late'})) })</script>"""
     served = site({"/": page, "/lines": lines, "/next": lambda asked: f"<p id=out>{hung_up.wait(2)}"})
     steps = "<WAIT css='#late' timeout='20'/>" + click_each("a")
-    project.run(served.url, steps, {"DOWNLOAD_TIMEOUT": 3, "CONCURRENT_REQUESTS": 1}, Leaf=SAVE).expect(saved(True)).says()
+    project.run(served.url, steps, {"DOWNLOAD_TIMEOUT": 3, "CONCURRENT_REQUESTS": 1}, Leaf=SAVE).expect(
+        saved(True)
+    ).says()
     assert served.hits("/lines") == 1
 
 

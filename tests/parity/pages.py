@@ -91,6 +91,7 @@ HELPERS = {
     "/redirect": lambda asked: Answer("", 302, {"Location": asked.query["to"], **json.loads(asked.query["headers"])}),
     "/typed": lambda asked: Answer(asked.query["body"], type=asked.query.get("type")),
     "/made": lambda _: Answer("12345", 201, {"Link": '</made?page=2>; rel="next"', "Refresh": "5"}),
+    "/has-b": lambda _: shows("document.cookie.includes('b=1')"),
     "/lib.js": lambda _: as_script("window.seen = 'ran'"),
 }
 REFERER, COOKIE = headers("Referer"), headers("Cookie")
@@ -127,6 +128,9 @@ OVER_HTTP = {
     **dict(links("a meta policy", REFERER, head="<meta name=Referrer content=origin>")),
     **dict(links("a header's policy", OTHER + REFERER, headers={"Referrer-Policy": "origin, same-origin, new"})),
     **dict(links("bad cookies", COOKIE, headers={"Set-Cookie": ["a=1; Path=/", "__Host-b=1; Path=/", "c=\t1\t2"]})),
+    "a cookie that is no UTF-8": Answer(
+        "", 302, {"Set-Cookie": ["a=\xe9; Path=/", "b=1; Path=/"], "Location": "/has-b"}
+    ),
     **dict(links("a strict cookie", OTHER + via(COOKIE, **{"Set-Cookie": ["s=1; SameSite=Strict", "l=1"]}))),
     **dict(links("a login that is not asked for", OTHER + headers("Authorization"))),
     **dict(links("a login that is asked for", "/guarded")),
