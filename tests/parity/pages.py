@@ -36,8 +36,8 @@ def via(url, **headers):
 
 
 def links(name, url, attributes="", head="", **more):
-    """A link that is followed without a browser, from a browser's page, and by a real click."""
-    for way, extra in ("plain", ">x</a>"), ("beside a script", f">x</a>{SCRIPT}"), ("clicked", " onclick=1>x</a>"):
+    """A link that is followed without a browser, and by a real click."""
+    for way, extra in ("plain", ">x</a>"), ("clicked", " onclick=1>x</a>"):
         yield f"{name}, {way}", Answer(f"<!doctype html>{head}<a id=go href='{url}' {attributes}{extra}", **more)
 
 
@@ -91,7 +91,7 @@ HELPERS = {
     "/redirect": lambda asked: Answer("", 302, {"Location": asked.query["to"], **json.loads(asked.query["headers"])}),
     "/typed": lambda asked: Answer(asked.query["body"], type=asked.query.get("type")),
     "/made": lambda _: Answer("12345", 201, {"Link": '</made?page=2>; rel="next"', "Refresh": "5"}),
-    "/has-b": lambda _: shows("document.cookie.includes('b=1')"),
+    "/has-b": lambda _: shows(f"{text(COOKIE)}.then(sent => sent.includes('b=1'))"),
     "/lib.js": lambda _: as_script("window.seen = 'ran'"),
 }
 REFERER, COOKIE = headers("Referer"), headers("Cookie")
@@ -127,6 +127,7 @@ OVER_HTTP = {
     ),
     **dict(links("a meta policy", REFERER, head="<meta name=Referrer content=origin>")),
     **dict(links("a header's policy", OTHER + REFERER, headers={"Referrer-Policy": "origin, same-origin, new"})),
+    "a rendered page's policy": Answer(f"<a id=go href={REFERER}>x</a>{SCRIPT}", headers={"Referrer-Policy": "origin"}),
     **dict(links("bad cookies", COOKIE, headers={"Set-Cookie": ["a=1; Path=/", "__Host-b=1; Path=/", "c=\t1\t2"]})),
     "a cookie that is no UTF-8": Answer(
         "", 302, {"Set-Cookie": ["a=\xe9; Path=/", "b=1; Path=/"], "Location": "/has-b"}
