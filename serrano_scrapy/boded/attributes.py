@@ -83,7 +83,7 @@ CSS = AttributeKind(lambda text: Selector(compile_css(text)))
 FLAG_OR_CSS = AttributeKind(
     lambda text: TRUTH[text.strip().lower()] if text.strip().lower() in TRUTH else CSS.parse(text)
 )
-RENDER = choice("render mode", "auto", "always", "never")
+RENDER = choice("render mode", "auto", "always", "if-needed", "never")
 
 
 def attribute(default: Any = MISSING, **spellings: AttributeKind) -> Any:

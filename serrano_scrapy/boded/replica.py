@@ -35,6 +35,7 @@ type AfterRound = Callable[[Page | None, bool], Awaitable[None]]
 class AnyReplica(Protocol):
     frames: list[Locator]
     download: Download | None
+    page_before: Page | None  # the branch's own event, if that may differ from what its parent saw
     stayed: bool  # the last event led to a URL that gave no page
     was_cut_short: bool  # the last repeating event reached its limit, and could have gone on
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from serrano_scrapy.boded.attributes import Declared, declared
 from serrano_scrapy.boded.script import Init, Root, Service
-from serrano_scrapy.boded.steps import STEPS
+from serrano_scrapy.boded.steps import STEPS, LoginStep
 from serrano_scrapy.dom.tree import Element
 
 XS = "http://www.w3.org/2001/XMLSchema"
@@ -18,14 +18,15 @@ ANY_NUMBER = {"minOccurs": "0", "maxOccurs": "unbounded"}
 
 def xml_schema() -> str:
     schema = etree.Element(f"{{{XS}}}schema", nsmap={"xs": XS})
-    for name, kind in {"BODED": Root, "INIT": Init, "SERVICE": Service, **STEPS}.items():
+    for name, kind in {"BODED": Root, "INIT": Init, "SERVICE": Service, "LOGIN": LoginStep, **STEPS}.items():
         element = _add(schema, "element", name=name)
         _document(element, getdoc(kind))
         content = _add(element, "complexType")
         if kind is Root:
             parts = _add(content, "sequence")
-            for part in ("SERVICE", "INIT", "SERVICE"):
-                _add(parts, "element", ref=part, **ANY_NUMBER if part == "SERVICE" else {})
+            _add_services(parts)
+            _add(parts, "element", ref="INIT")
+            _add_services(parts)
         elif getattr(kind, "holds_steps", False):
             _add(content, "group", ref="step", **ANY_NUMBER)
         for each in declared(kind):
@@ -34,6 +35,12 @@ def xml_schema() -> str:
     for name in STEPS:
         _add(steps, "element", ref=name)
     return etree.tostring(schema, encoding="unicode", pretty_print=True)
+
+
+def _add_services(parts: Element) -> None:
+    choice = _add(parts, "choice", **ANY_NUMBER)
+    for name in ("SERVICE", "LOGIN"):
+        _add(choice, "element", ref=name)
 
 
 def _attributes(content: Element, field: Declared) -> None:

@@ -15,7 +15,19 @@ from serrano_scrapy.boded.local_files import local_file
 from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.boded.output import Emitter, emitter
 from serrano_scrapy.boded.series import FileSeries
-from serrano_scrapy.boded.steps import STEPS, Collecting, Else, EventStep, Foreach, If, Scrape, Service, Step, Var
+from serrano_scrapy.boded.steps import (
+    STEPS,
+    Collecting,
+    Else,
+    EventStep,
+    Foreach,
+    If,
+    LoginStep,
+    Scrape,
+    Service,
+    Step,
+    Var,
+)
 from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import ScriptError, SourceError, unknown
@@ -160,6 +172,11 @@ class Script:
         return [(step.line, step.rows) for step in self.steps if isinstance(step, Foreach) and step.rows is not None]
 
     @property
+    def login(self) -> LoginStep | None:
+        login = self.services.get(LoginStep.name)
+        return login if isinstance(login, LoginStep) else None
+
+    @property
     def first_service(self) -> Service:
         return self.services[self.init.service]
 
@@ -174,7 +191,8 @@ class Script:
 
     @cached_property
     def columns(self) -> list[str]:
-        steps = [step for step in self.steps if not step.is_collected]
+        of_login = set(self.login.walk()) if self.login else set()
+        steps = [step for step in self.steps if not step.is_collected and step not in of_login]
         names = [name for name in map(_variable_of, steps) if name and not name.startswith("_")]
         wrappers = [step.wrapper for step in steps if isinstance(step, Scrape)]
         return list(dict.fromkeys([*names, *(c for each in wrappers for unit in each.units() for c in unit.columns)]))
@@ -223,6 +241,12 @@ class Script:
             with self._going_on():
                 if tag.name == "INIT" and not tag.children:
                     self._inits.append(self._element(Init, tag))
+                elif tag.name == "LOGIN":
+                    if LoginStep.name in self.services:
+                        raise ScriptError("a script can have only one LOGIN", self.file, tag.line)
+                    login = self._step(LoginStep, tag)
+                    assert isinstance(login, Service)
+                    self.services[LoginStep.name] = login
                 elif tag.name == "SERVICE":
                     service = self._step(Service, tag)
                     assert isinstance(service, Service)
@@ -232,7 +256,7 @@ class Script:
                         raise ScriptError(cause, self.file, tag.line)
                     self.services[service.name] = service
                 else:
-                    raise self._misplaced(tag, ("INIT", "SERVICE"), "a SERVICE")
+                    raise self._misplaced(tag, ("INIT", "SERVICE", "LOGIN"), "a SERVICE")
         lines = [tag.line for tag in root.children if tag.name == "INIT"]
         if len(lines) != 1:
             cause = f"a script needs one INIT, and has {len(lines)}"
@@ -255,7 +279,9 @@ class Script:
         # In case of a fault, a stand-in holds the steps inside, and a service can still be named.
         name = tag.attributes.get("name", "").strip() or f"of line {tag.line}"
         step = (
-            Service(line=tag.line, number=number, name=name) if kind is Service else Step(line=tag.line, number=number)
+            Service(line=tag.line, number=number, name=name)
+            if issubclass(kind, Service)
+            else Step(line=tag.line, number=number)
         )
         with self._going_on():
             step = self._element(kind, tag, number=number)
@@ -275,7 +301,7 @@ class Script:
     def _misplaced(self, tag: Tag, valid: tuple[str, ...], home: str) -> ScriptError:
         if tag.name in valid:
             cause = f"{tag.name} holds no elements; end it with />"
-        elif tag.name in (*STEPS, "INIT", "SERVICE"):
+        elif tag.name in (*STEPS, "INIT", "SERVICE", "LOGIN"):
             cause = f"{tag.name} belongs directly in {home}" if home == "BODED" else f"{tag.name} belongs in {home}"
         else:
             cause = unknown("element", tag.name, valid)

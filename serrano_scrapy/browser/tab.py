@@ -42,6 +42,7 @@ class Tab:
         self.windows = Windows(context, self.lose)
         self.requests = Interception(self, options)
         self.state: str | None = None  # the trail that the tab stands at the end of
+        self.is_tried = False  # clicks have been tried since, so it is good for reading and for more trials only
         self.storage: dict[str, Any] = {}  # of each origin that has any
         self.documents = 0
         self._is_fresh = True
@@ -131,7 +132,7 @@ class Tab:
             await self._reset(visitor, traffic)
         if "#" in document.url and without_fragment(document.url) == without_fragment(self._url):
             await self._navigate("about:blank")  # else the document would only scroll
-        self._is_fresh = False
+        self._is_fresh = self.is_tried = False
         await self.window.pose_as(traffic.network.identity)
         self.requests.traffic, traffic.document = traffic, document
         await self._navigate(document.url, referer)
@@ -163,6 +164,17 @@ class Tab:
                 break
             order["retried"], order["simulate"] = True, tries_left == 1
         return steady
+
+    async def try_link(self, link: Locator, url: str) -> bool:
+        """Whether a click does nothing but load `url`. The server hears nothing of it. See page/moves/trial.js."""
+        traffic, self.requests.traffic = self.requests.traffic, None
+        wanted: Readied | None = await self.window.call_as_user("beginTrial", link)
+        if wanted is None or "refusal" in wanted:
+            self.requests.traffic = traffic
+            return False
+        self.is_tried = True
+        await send_input(self.window, self.window, wanted)
+        return bool(await self.window.call("endTrial", url))
 
     async def replay_in_page(self, moves: list[RecordedMove]) -> bool:
         """Whether they went as at first. See page/moves/shortcut.js."""

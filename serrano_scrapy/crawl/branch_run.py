@@ -2,65 +2,50 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from contextlib import closing
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from serrano_scrapy.crawl.plan import Arrival, Plan
+from serrano_scrapy.crawl.plan import Arrival
 from serrano_scrapy.crawl.receipts import ItemReceipts
 from serrano_scrapy.crawl.repeats import Repeats
+from serrano_scrapy.crawl.shared import Crawl
 from serrano_scrapy.crawl.signals import branch_ended, send_spider_errors
-from serrano_scrapy.crawl.verdict import Verdicts
+from serrano_scrapy.crawl.tries import Tries
 from serrano_scrapy.errors import PageError, SetupError, Stopped
-from serrano_scrapy.jobs.job import Ending, Job
+from serrano_scrapy.jobs.job import Ending
 from serrano_scrapy.jobs.ledger import Entry
-from serrano_scrapy.net.network import ScrapyNetwork
 from serrano_scrapy.net.proxies import KeptProxies
 from serrano_scrapy.plugin.response import PageResponse
-from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.state.branch import Branch, Harvest
-from serrano_scrapy.state.trail import Store, Visitor
-from serrano_scrapy.web.http import is_web, without_fragment
+from serrano_scrapy.state.sessions import Login
+from serrano_scrapy.state.trail import Visitor
+from serrano_scrapy.web.http import Reply, is_web, without_fragment
 
 BRANCH_RUN = "serrano_branch_run"  # the meta key of a branch's request
 
 
-@dataclass
-class Crawl:
-    """What the branches of one job share."""
-
-    crawler: Crawler
-    plan: Plan
-    job: Job
-    browsing: Browsing
-    network: ScrapyNetwork
-    verdicts: Verdicts
-    first_visitor: Visitor
-    proxies: dict[str, KeptProxies] = field(default_factory=dict)  # by a parent's id; not stored, as they hold logins
-
-
 class BranchRun:
-    def __init__(self, crawl: Crawl, entry: Entry, branch: Branch) -> None:
+    def __init__(self, crawl: Crawl, entry: Entry, branch: Branch, login: Login | None = None) -> None:
+        """An heir has the `login` of its tab."""
         self.entry, self.branch, self.harvest = entry, branch, Harvest()
         self.receipts = ItemReceipts(self.harvest, crawl.plan.place(branch))
         self._repeats = Repeats(crawl.job, crawl.browsing, entry, branch)
-        store = Store(crawl.job.blobs, crawl.job.vault)
         self._proxies = KeptProxies()
         self.network = crawl.network.keeping(self._proxies)
-        self.replica = Replica(crawl.browsing, crawl.plan.needs(branch), store, branch.lineage, self.network)
-        self.replica.sent.earlier_posts += branch.posts
-        self.replica.sent.presents |= branch.presents
-        if branch.is_seed:
-            branch.position.visitor = store.put_visitor(crawl.first_visitor)
+        self._tries = Tries(crawl, entry, branch, self.network, login or crawl.logins.current)
         self._crawl = crawl
         self._error: BaseException | None = None
         self._response: Response | None = None
         self._left_scrapy = asyncio.Event()
+
+    @property
+    def replica(self) -> Replica:
+        return self._tries.replica
 
     async def go(self) -> BranchRun | None:
         """Gives the child that has inherited the tab, if one has. Raises SetupError if the crawl cannot go on.
@@ -69,7 +54,7 @@ class BranchRun:
         and yields the items. CommitMiddleware calls `leave_scrapy` once they have been through the pipelines, and so
         into the feeds.
         """
-        with self.replica:
+        with closing(self._tries):
             try:
                 if await self._crawl.plan.is_wanted(self.branch, self._repeats.claim):
                     await self._crawl.job.variables.fill(self.branch)
@@ -98,31 +83,63 @@ class BranchRun:
 
     async def arrive(self, request: Request, sent: Response | None) -> Response:
         """Gets the page, for the spider's side of Scrapy. `sent` is the server's answer to a visit."""
-        replica, url = self.replica, self.branch.visits
-        try:
-            reply = self._crawl.network.reply(url, request, sent) if url and sent else None
-            await replica.start(self.branch.position, self.branch.event, reply)
-        except Exception as error:
-            self._error = error
+        url, self._response = self.branch.visits, sent
+        await self._reach_page(self.network.reply(url, request, sent) if url and sent else None)
+        if self._error:
             if not sent:
-                raise
+                raise self._error
             return sent
+        replica = self.replica
         is_same_document = bool(sent) and without_fragment(replica.page.url) == without_fragment(url or "")
         if sent and is_same_document and not replica.is_rendered:
             return sent
         return PageResponse.of(replica.page, sent if is_same_document else None, request)
+
+    async def _reach_page(self, reply: Reply | None = None) -> None:
+        while True:
+            replica, plan = self.replica, self._crawl.plan
+            try:
+                await replica.start(self.branch.position, self.branch.event, reply)
+                await replica.decide(replica.is_provisional and await plan.needs_browser(self._arrival()))
+                if not plan.is_logged_out(replica.page):
+                    return
+            except Exception as error:
+                self._error = error
+            if not await self._start_over():
+                return
+            reply = None
+
+    async def _start_over(self) -> bool:
+        """With a new replica, if another login, cookie or live session could do better."""
+        try:
+            if not await self._tries.start_over(self._arrival(), self._error):
+                return False
+        except Exception as error:
+            self._error = error
+            return False
+        self.harvest.clear()
+        self._error = None
+        return True
+
+    def _arrival(self) -> Arrival:
+        return Arrival(self.branch, self.replica, self._response, self.harvest, self._repeats.claim)
 
     def _not_downloaded(self, failure: Failure) -> None:
         assert failure.value
         self.leave_scrapy(self._crawl.network.translate(failure.value, self.branch.url))
 
     async def _parse(self, response: Response) -> AsyncIterator[Any]:
-        crawl, replica, self._response = self._crawl, self.replica, response
-        if not self._error:
+        crawl, self._response = self._crawl, response
+        while not self._error:
             try:
-                await crawl.plan.run(Arrival(self.branch, replica, response, self.harvest, self._repeats.claim))
+                await crawl.plan.run(self._arrival())
+                self.replica.verify_session()
             except Exception as error:
                 self._error = error
+            if not await self._start_over():
+                break
+            await self._reach_page()
+        replica = self.replica
         if replica.has_page:
             crawl.browsing.count("pages/rendered" if replica.is_rendered else "pages/without_browser")
         will_run_again = crawl.job.ledger.durable and isinstance(self._error, Stopped | SetupError)
@@ -155,10 +172,12 @@ class BranchRun:
         await crawl.crawler.signals.send_catch_log_async(branch_ended, branch=self, spider=crawl.crawler.spider)
         if self._proxies.by_site and self.harvest.forks:
             crawl.proxies[self.entry.id] = self._proxies
+        if self.harvest.failures:
+            self.branch.failed_runs += 1
         heir = await crawl.job.commit(self.entry, self.branch, self._ending(with_heir=not is_stopping))
         if not heir:
             return None
-        successor = BranchRun(crawl, *heir)
+        successor = BranchRun(crawl, *heir, login=self._tries.store.login)
         self.replica.hand_over(successor.replica)
         return successor
 

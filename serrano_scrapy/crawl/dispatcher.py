@@ -5,7 +5,8 @@ from collections import deque
 from contextlib import suppress
 from operator import countOf
 
-from serrano_scrapy.crawl.branch_run import BranchRun, Crawl
+from serrano_scrapy.crawl.branch_run import BranchRun
+from serrano_scrapy.crawl.shared import Crawl
 from serrano_scrapy.errors import Stopped
 from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.state.branch import Branch

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from scrapy.http import Response
 
 from serrano_scrapy.boded.replica import AnyReplica
+from serrano_scrapy.dom.page import Page
 from serrano_scrapy.replicas.replica import Needs
 from serrano_scrapy.state.branch import Branch, Harvest
 
@@ -19,7 +20,7 @@ class Arrival:
 
     branch: Branch
     replica: AnyReplica
-    response: Response
+    response: Response | None  # once Scrapy has one
     harvest: Harvest
     claim: Claim
 
@@ -29,6 +30,7 @@ class Plan(ABC):
     columns: Sequence[str] = ()  # of the items, as far as they are known, for CSV
     name = ""  # that BODED_SEEN knows it by; without one it has no use for that
     keeps_pages = False  # it has a once="ever"
+    login_place = ""  # the FILE:LINE of the steps that log in
     makes_queries = True  # its items may hold Serrano queries, which can fail in the pipeline
 
     @abstractmethod
@@ -44,6 +46,17 @@ class Plan(ABC):
     async def is_wanted(self, branch: Branch, claim: Claim) -> bool:
         """Asked before the branch's request is sent."""
         return True
+
+    async def needs_browser(self, arrival: Arrival) -> bool:
+        """Asked of a page that is to be rendered only if it lacks something."""
+        return True
+
+    def is_logged_out(self, page: Page) -> bool:
+        return False
+
+    async def log_in(self, arrival: Arrival) -> None:
+        """On a page that `is_logged_out`."""
+        raise NotImplementedError
 
     @abstractmethod
     async def run(self, arrival: Arrival) -> None:

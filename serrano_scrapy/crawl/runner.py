@@ -11,13 +11,14 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
-from serrano_scrapy.crawl.branch_run import Crawl
 from serrano_scrapy.crawl.dispatcher import POLL_SECONDS, Dispatcher
 from serrano_scrapy.crawl.folder import FolderServer
 from serrano_scrapy.crawl.last_lines import LastLines
+from serrano_scrapy.crawl.logins import Logins
 from serrano_scrapy.crawl.logs import hide_in_logs
 from serrano_scrapy.crawl.plan import Plan
 from serrano_scrapy.crawl.progress import Progress
+from serrano_scrapy.crawl.shared import Crawl
 from serrano_scrapy.crawl.verdict import Verdicts
 from serrano_scrapy.dom.urls import resolve
 from serrano_scrapy.errors import SetupError, SourceError
@@ -112,7 +113,9 @@ class JobRunner:
         if feeds and ledger.durable and not ledger.shared:
             await feeds.replay(job.items())
         self._has_all_items = not ledger.shared
-        crawl = Crawl(crawler, plan, job, self.browsing, self._middleware.network, Verdicts(crawler, plan), visitor)
+        logins = Logins(job, visitor)
+        await logins.open()
+        crawl = Crawl(crawler, plan, job, self.browsing, self._middleware.network, Verdicts(crawler, plan), logins)
         self._dispatcher = dispatcher = Dispatcher(crawl)
         if feeds:
             feeds.on_failure = dispatcher.fail

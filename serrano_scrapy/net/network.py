@@ -20,7 +20,7 @@ from serrano_scrapy.net.bypass import is_bypassed
 from serrano_scrapy.net.credentials import Credentials
 from serrano_scrapy.net.event_times import EventTimes
 from serrano_scrapy.net.headers import RequestHeaders
-from serrano_scrapy.net.once import DELIVERY, Delivery, download_once
+from serrano_scrapy.net.once import DELIVERY, Sending, download_once
 from serrano_scrapy.net.proxies import PROXIES, KeptProxies
 from serrano_scrapy.net.streams import Streams
 from serrano_scrapy.net.wire import PAGE_SLOT, WIRE, Wire
@@ -138,7 +138,7 @@ class ScrapyNetwork:
             meta |= {"allow_offsite": True, "dont_obey_robotstxt": True}
             meta.setdefault("download_maxsize", self._max_part_bytes)
         if ask.method not in SAFE_METHODS:
-            meta[DELIVERY] = Delivery()
+            meta[DELIVERY] = Sending()
         if not ask.paced:
             meta |= {"download_slot": PAGE_SLOT, "autothrottle_dont_adjust_delay": True}
         if self.folder_origins and origin_of(ask.url) in self.folder_origins:

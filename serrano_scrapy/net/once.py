@@ -16,7 +16,7 @@ DELIVERY = "serrano_delivery"  # the meta key of a request that may change somet
 
 
 @dataclass
-class Delivery:
+class Sending:
     times: int = 0  # that it may have reached the server
     outcome: Response | Exception | None = None  # of the last of those
     login: bytes | None = None  # that it had then
@@ -58,7 +58,7 @@ class OnceMiddleware:
         else:
             delivery.outcome = exception
 
-    def _was_turned_away(self, delivery: Delivery, login: bytes | None) -> bool:
+    def _was_turned_away(self, delivery: Sending, login: bytes | None) -> bool:
         status = delivery.outcome.status if isinstance(delivery.outcome, Response) else None
         if status == 401:
             return login != delivery.login

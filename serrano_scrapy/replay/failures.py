@@ -5,6 +5,7 @@ from urllib.parse import urljoin, urlsplit
 
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import PageError, Skipped
+from serrano_scrapy.web.channels import is_transport
 from serrano_scrapy.web.documents import DocumentKind, kind_of
 from serrano_scrapy.web.http import SAFE_METHODS, Ask, HttpStatusError, Network, Reply
 
@@ -54,6 +55,11 @@ class Failures:
     def forget_reads(self) -> None:
         """The window has gone on to another document. A write that broke down still counts."""
         self.by_key = {key: each for key, each in self.by_key.items() if each.ask.method not in SAFE_METHODS}
+
+    def forget_transport(self, channels: list[str]) -> None:
+        """A connection that is made of requests mends itself."""
+        if channels:
+            self.by_key = {key: each for key, each in self.by_key.items() if not is_transport(each.ask.url, channels)}
 
     def _add(self, ask: Ask, error: PageError | Skipped, is_breakdown: bool = False, by_cors: bool = False) -> None:
         if not _says_prefetch(ask):

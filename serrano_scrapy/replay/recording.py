@@ -32,6 +32,7 @@ class Recording(Traffic):
         self.checkpoint: tuple[Cookies, str] | None = None  # the cookies and referer of the latest document
         self.download: Download | None = None
         self.unrendered: Reply | None = None  # the window went to a document that is read as sent
+        self.as_sent = False  # a page is read so too
         self.stayed = False  # the window was sent to a URL that gave no page
         self.failures = Failures(sources.network)
         self.failed_frames: dict[str, str] = {}
@@ -95,7 +96,7 @@ class Recording(Traffic):
 
     def _arrive(self, ask: Ask, reply: Reply, cookies: Cookies | None) -> Reply:
         kind = kind_of(reply)
-        if kind is DocumentKind.HTML:
+        if kind is DocumentKind.HTML and not self.as_sent:
             if cookies is not None:
                 self.exchanges = []
                 self.failures.forget_reads()
@@ -115,7 +116,7 @@ class Recording(Traffic):
         occurrence = self._sent.counts[ask.key] + self.counts[ask.key]
         self.counts[ask.key] += 1
         if ask.purpose not in (Purpose.CODE, Purpose.EXTRA):
-            ask.lineage = f"{self._sent.lineage} {occurrence}"
+            ask.lineage = self._sent.cache_mark(occurrence)
         if (ask.key, occurrence) not in self._sent.replies:
             sending = droppable(self._sent.fetch(ask, self.network, self.store))
             self._sent.replies[ask.key, occurrence] = sending

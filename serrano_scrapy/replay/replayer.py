@@ -100,7 +100,7 @@ class Replayer:
         return True
 
     async def _replies(self, move: Move, origin: str) -> list[RecordedReply]:
-        methods = ((each.endpoint.partition(" ")[0], each) for each in move.exchanges)
+        methods = ((each.method, each) for each in move.exchanges)
         return [
             _as_seen(method, await self._store.reply(each), origin) for method, each in methods if method != "OPTIONS"
         ]

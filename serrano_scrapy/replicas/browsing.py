@@ -8,7 +8,9 @@ from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import Stopped
 from serrano_scrapy.replay.assets import Assets
 from serrano_scrapy.replicas.lessons import Lessons
+from serrano_scrapy.replicas.live_sessions import LiveSteps
 from serrano_scrapy.state.secrets import Secrets
+from serrano_scrapy.state.sessions import Renewals
 from serrano_scrapy.web.http import Network
 
 if TYPE_CHECKING:
@@ -25,6 +27,8 @@ class Browsing:
     secrets: Secrets
     count: Callable[[str], None]
     assets: Assets = field(default_factory=Assets)
+    renewals: Renewals = field(default_factory=Renewals)
+    live_steps: LiveSteps = field(default_factory=LiveSteps)
     lessons: Lessons = field(default_factory=Lessons)
     discerning: set[str] = field(default_factory=set)  # origins whose pages have told a shortcut from the real thing
     started: Pool | None = None

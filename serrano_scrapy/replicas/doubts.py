@@ -6,8 +6,10 @@ from serrano_scrapy.boded.replica import Blame, Impression
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.failures import FailedRequest
 from serrano_scrapy.replicas.lessons import Lessons
+from serrano_scrapy.replicas.live_sessions import SessionGuard
 from serrano_scrapy.replicas.rendering import Moved
 from serrano_scrapy.state.event import Event
+from serrano_scrapy.web.channels import sort_of
 
 PATIENCE = 10.0  # seconds
 
@@ -16,11 +18,11 @@ type Wait = Callable[[Callable[[], Awaitable[bool]], float], Awaitable[bool]]
 
 
 class Doubts:
-    def __init__(self, lessons: Lessons, wait: Wait) -> None:
+    def __init__(self, lessons: Lessons, guard: SessionGuard, wait: Wait) -> None:
         self.channels: list[str] = []  # what could still change the page
         self.used_channel = False  # the latest event set off messages on one
         self._failed: dict[bytes, FailedRequest] = {}
-        self._lessons, self._wait = lessons, wait
+        self._lessons, self._guard, self._wait = lessons, guard, wait
 
     def __bool__(self) -> bool:
         return bool(self.channels or self._failed)
@@ -30,7 +32,7 @@ class Doubts:
 
     def note(self, moved: Moved, event: Event | None) -> None:
         failures, news = moved.recording.failures, moved.steady.news
-        is_waiting = event is not None and event.type in ("PASS", "SETTLE")
+        is_waiting = event is not None and event.is_wait
         # A scroll may ask for rows some rounds before it reaches their place.
         is_scrolling_on = event is not None and event.repeats and not failures.answered
         if moved.recording.checkpoint or not (is_waiting or is_scrolling_on):
@@ -42,25 +44,33 @@ class Doubts:
             if news.get("rejected") or not each.by_cors:
                 self._failed[key] = each
         self.channels = moved.steady.channels
-        self.used_channel = news.get("usedChannel", False) or (is_waiting and self.used_channel)
+        self.used_channel = news.get("usedChannel", False)
+        if self.used_channel:
+            self._guard.note_use()
 
-    async def look_twice(self, look: Look, blame: Blame) -> bool:
-        """Says whether waiting helped. Raises PageError if the page stays unfinished and a request is to blame."""
-        impression, helped = await look(), False
-        if impression.is_unfinished and blame is not Blame.LATER:
-            helped = await self._wait_for(self.channels, lambda now: not now.is_unfinished, look)
-            impression = await look() if helped else impression
+    async def look_twice(self, look: Look, blame: Blame) -> None:
+        """Raises PageError if the page stays unfinished, and a request is to blame."""
+        impression = await look()
+        if impression.is_unfinished and blame is not Blame.LATER and await self._await_an_answer(look):
+            impression = await look()
         if not impression.is_unfinished:
             self._excuse_failures(for_now=blame is Blame.LATER)
             await self._await_the_rest(impression, look)
-        elif culprit := self._culprit(blame):
+            return
+        self._guard.note_vain_event()
+        if culprit := self._culprit(blame):
             raise PageError(f"the page seems unfinished, and a request of its last event failed: {culprit.error}")
-        return helped
+
+    async def _await_an_answer(self, look: Look) -> bool:
+        sorts = list(map(sort_of, self.channels))
+        if self._guard.is_live:
+            self._lessons.note_wait(sorts, helped=True)
+        return await self._wait_for(sorts, lambda now: not now.is_unfinished, look)
 
     async def _await_the_rest(self, first: Impression, look: Look) -> None:
         """A page may show at once what was chosen, and only later what the server answers."""
         if first.stale and self.used_channel:
-            channels = [f"the rest on {each}" for each in self.channels]
+            channels = [f"the rest on {sort_of(each)}" for each in self.channels]
             await self._wait_for(channels, lambda now: now.stale < first.stale and not now.is_unfinished, look)
 
     async def _wait_for(self, channels: list[str], is_good: Callable[[Impression], bool], look: Look) -> bool:

@@ -9,7 +9,7 @@ from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replicas.rendering import Rendering
 from serrano_scrapy.state.event import Event, visit
-from serrano_scrapy.web.http import Reply, require_web, without_fragment
+from serrano_scrapy.web.http import Reply, is_web, require_web, without_fragment
 from serrano_scrapy.web.policies import referrer_policy, upgraded
 
 
@@ -22,6 +22,7 @@ class Pinning:
     rendering: Rendering | None
     may_render: bool
     document: Reply  # the window's, as it was sent
+    may_try: bool  # a click can be tried without the server hearing of it
 
     async def event(self, event: Event, read_from: Snapshot | None, here: bool) -> Event:
         """`here`: it is for this replica, whose tab, if it has one, can just as well go by itself."""
@@ -68,4 +69,6 @@ class Pinning:
             return False
         if read_from.plain_links is None:
             read_from.plain_links = set(await self.rendering.ask(self.frames, "plainLinks", read_from.serial))
-        return read_from.page.index(link) in read_from.plain_links
+        if read_from.page.index(link) in read_from.plain_links:
+            return True
+        return self.may_try and is_web(url) and await self.rendering.only_loads(read_from.locator(link), url)

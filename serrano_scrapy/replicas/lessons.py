@@ -11,6 +11,7 @@ class Lessons:
     def __init__(self) -> None:
         self._helped: set[str] = set()
         self._in_vain: Counter[str] = Counter()
+        self._links: Counter[str] = Counter()  # by origin: how many more have been plain than not
         self._harmless: set[str] = set()
         self._answered: set[str] = set()
 
@@ -22,6 +23,13 @@ class Lessons:
             self._helped.update(channels)
         else:
             self._in_vain.update(channels)
+
+    def is_worth_trying_links(self, origin: str) -> bool:
+        """A link that its page handles spoils the tab that it was tried in. That costs what a plain one saves."""
+        return self._links[origin] >= 0
+
+    def note_link(self, origin: str, is_plain: bool) -> None:
+        self._links[origin] += 1 if is_plain else -1
 
     def note_answered(self, endpoint: str) -> None:
         if len(self._answered) < MAX_ENDPOINTS:

@@ -40,7 +40,7 @@ class PlainLoader:
         headers = {"Referer": referer} if referer else {}
         ask = Ask(without_fragment(url), Purpose.PAGE, "GET", headers, b"", url, visitor.cookies, paced=True)
         ask.initiator, ask.redirected_from = departure.url, trip
-        ask.lineage = f"{self.sent.lineage} {self.sent.counts[ask.key]}"
+        ask.lineage = self.sent.cache_mark(self.sent.counts[ask.key])
         self.sent.counts[ask.key] += 1
         return ask
 
@@ -54,6 +54,9 @@ class PlainLoader:
             reply = replace(
                 reply or await self.network.fetch(self._ask(url, departure, referer, visitor, trip)), url=url
             )
+            if reply.header("Set-Cookie"):
+                held = {cookie["name"]: cookie["value"] for cookie in visitor.cookies}
+                self.sent.renewals.note(held, self.network.cookies_after([], reply))
             if self.network.is_failure(reply) and not may_move_on(reply):
                 raise HttpStatusError(reply, is_page=True)
             if not reply.location:

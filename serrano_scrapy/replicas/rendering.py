@@ -19,7 +19,7 @@ from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.documents import Download
-from serrano_scrapy.web.http import Reply, digest
+from serrano_scrapy.web.http import Reply, digest, origin_of
 
 if TYPE_CHECKING:
     from serrano_scrapy.browser.settling import Steady
@@ -50,17 +50,30 @@ class Rendering:
     def __init__(self, browsing: Browsing, sources: Sources, sent: Sent) -> None:
         self.trail: str | None = None
         self.tab: Tab | None = None
+        self.owns_session = False  # the server has sent its document for this tab, and no replay came between
         self._is_inherited = True  # no move has been made yet, so any tab is the parent's
         self._browsing, self._sources, self._store, self._sent = browsing, sources, sources.store, sent
 
     def release(self) -> None:
         if self.tab:
             assert self._browsing.started
+            self._distrust_trials()
             self._browsing.started.give_back(self.tab)
             self.tab = None
 
     def hand_over(self, heir: Rendering) -> None:
-        heir.tab, self.tab = self.tab, None
+        heir.tab, heir.owns_session, self.tab = self.tab, self.owns_session, None
+
+    async def forget_waits(self, trail: str | None) -> None:
+        """Since `trail`, if they have brought nothing. Else each replica would have to wait as long."""
+        key = self.trail
+        while key and key != trail:
+            move = await self._store.move(key)
+            if not move.event or not move.event.is_wait or move.exchanges:
+                return
+            key = move.parent
+        if key and self.tab and self.tab.state == self.trail:
+            self.trail = self.tab.state = key
 
     async def load(self, document: Reply, referer: str, visitor: Visitor, order: SnapshotOrder) -> Moved:
         async def load(tab: Tab) -> Moved:
@@ -71,7 +84,9 @@ class Rendering:
         self.trail = None
         return await self._on_tab(load)
 
-    async def perform(self, event: Event, order: SnapshotOrder) -> Moved:
+    async def perform(self, event: Event, order: SnapshotOrder, as_sent: bool) -> Moved:
+        """`as_sent`: a document that the event leads to is not to be shown in the tab."""
+        self._distrust_trials()
         if event.type != "PASS":
             self._sent.lineage = event.after(self._sent.lineage)
 
@@ -81,9 +96,27 @@ class Rendering:
                 present = self._sent.presents.setdefault(lineage, present) if present else None
                 # The lineage keeps siblings, which start from one state, from drawing the same random numbers.
                 move = Move([], self.trail, event, seed=digest(lineage.encode()), present=present)
-                return await self._record(tab, move, self._recording(paced=True), tab.perform(move, order))
+                recording = self._recording(paced=True)
+                recording.as_sent = as_sent
+                return await self._record(tab, move, recording, tab.perform(move, order))
 
         return await self._on_tab(perform, clicks=event.type == "ONCLICK")
+
+    async def only_loads(self, link: Locator, url: str) -> bool:
+        """Tries a click on the link, unless the site's links have not been worth it."""
+        lessons, origin = self._browsing.lessons, origin_of(url)
+        if self._browsing.options.images or not lessons.is_worth_trying_links(origin):
+            return False
+        is_plain = await self._on_tab(lambda tab: tab.supervise(tab.try_link(link, url)))
+        lessons.note_link(origin, is_plain)
+        self._browsing.count("links/plain" if is_plain else "links/handled")
+        if not is_plain:
+            self._distrust_trials()
+        return is_plain
+
+    def _distrust_trials(self) -> None:
+        if self.tab and self.tab.is_tried:
+            self.tab.state = None
 
     async def ask(self, frames: list[Locator], method: str, *arguments: Any) -> Any:
         return await self._on_tab(lambda tab: tab.supervise(tab.ask(frames, method, *arguments)))
@@ -107,7 +140,7 @@ class Rendering:
                 await self._browsing.pool.check()
 
     def _present(self, event: Event, page_url: str) -> AbstractAsyncContextManager[int | None]:
-        return nullcontext() if event.type in ("PASS", "SETTLE") else self._sources.network.present(page_url)
+        return nullcontext() if event.is_wait else self._sources.network.present(page_url)
 
     def _recording(self, paced: bool) -> Recording:
         return Recording(self._sources, self._sent, paced)
@@ -121,6 +154,7 @@ class Rendering:
             move = Move(
                 recording.exchanges, visitor=self._store.put_visitor(Visitor(cookies, storage)), referer=referer
             )
+            self.owns_session = True
             tab.count_document()
             if tab.windows.has_openers:
                 await tab.supervise(tab.windows.close_openers())
@@ -130,6 +164,7 @@ class Rendering:
             if take and recording.withheld:
                 take["imitable"] = False
             move = replace(move, exchanges=recording.exchanges, loaded_nothing=not loaded, take=take)
+        move.channels, move.live = steady.channels, steady.news.get("usedChannel", False)
         self.trail = tab.state = self._store.put_move(move)
         self._sent.counts.update(recording.counts)
         self._sent.replies.clear()
@@ -144,6 +179,7 @@ class Rendering:
                 (each for each in recording.failures.by_key.values() if each.is_breakdown and each.is_own), None
             )
             raise broken.error if broken and type(error) is PageError else error from None
+        recording.failures.forget_transport(steady.channels)
         for each in recording.failures.by_key.values():
             if each.ask.url == tab.tripped_over:
                 raise PageError(f"{each.error}, which the page did not handle (see HTTPERROR_ALLOWED_CODES)")
@@ -158,7 +194,17 @@ class Rendering:
         moves = await self._store.moves(self.trail)
         keys = [key for key, _ in moves]
         self.tab = tab = self.tab or await self._browsing.pool.take(keys)
+        self.owns_session = False
+        if self._store.is_second_try:
+            tab.state = None  # what it holds is of the old session
         if tab.state != self.trail and moves:
             replayer = Replayer(tab, self._sources, self._browsing.discerning, self._browsing.count)
             await replayer.catch_up(moves, click_follows)
+            if self._store.is_second_try:
+                await tab.supervise(self._renew_cookies(tab))
         return tab
+
+    async def _renew_cookies(self, tab: Tab) -> None:
+        """The recorded replies have set the old ones again."""
+        if cookies := self._store.renewed(await tab.cookies()):
+            await tab.set_cookies(cookies)

@@ -14,16 +14,18 @@ from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.replay.sent import Sent, exchange_of
 from serrano_scrapy.replay.sources import Sources
-from serrano_scrapy.replicas import loops
+from serrano_scrapy.replicas import anew, loops
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.replicas.doubts import Doubts
 from serrano_scrapy.replicas.events import Pinning
+from serrano_scrapy.replicas.live_sessions import SessionGuard
 from serrano_scrapy.replicas.plain import Departure, PlainLoader, Unrendered
 from serrano_scrapy.replicas.rendering import Moved, Rendering
 from serrano_scrapy.state.branch import BLANK
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.state.trail import JsonReply, Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
+from serrano_scrapy.web.channels import is_transport
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
 from serrano_scrapy.web.http import (
     STAMP,
@@ -43,9 +45,10 @@ KEPT_SNAPSHOTS = 8  # as in page/tree/snapshots.js
 class Needs(NamedTuple):
     """What the steps need of their page."""
 
-    render: str = "auto"  # or "always" or "never"
+    render: str = "auto"  # or "always", "if-needed" or "never"
     layout: bool = False  # snapshots say what is hidden
     optional: bool = False  # a 404 or 410 is final, whatever its page would do
+    step: str = ""  # the place of the step that made the branch, if siblings start from the same page
 
 
 class Replica:
@@ -62,13 +65,16 @@ class Replica:
         network = network or browsing.network
         self.store, self.sent = store or Store(), Sent(lineage)
         self.rendering = Rendering(browsing, Sources(network, browsing.assets, self.store), self.sent)
-        self.render, self.layout, self._optional = needs
+        self.render, self.layout, self._optional, step = needs
+        self.guard = SessionGuard(browsing.live_steps, step)
+        self.sent.renewals, self.sent.before_write = browsing.renewals, self.guard.before_write
+        self.page_before: Page | None = None
         self.frames: list[Locator] = []
         self.download: Download | None = None
         self.stayed = False  # the last event led to a URL that gave no page
         self.was_cut_short = False  # the last repeating event reached its limit, and could have gone on
         self._result: Any = None  # of the last code
-        self.doubts = Doubts(browsing.lessons, self.wait)
+        self.doubts = Doubts(browsing.lessons, self.guard, self._wait_on_the_off_chance)
         self.first_document: Unrendered | None = None  # as it was sent, for a trace
         self.browsing, self._network = browsing, network
         self._plain = PlainLoader(network, self.sent, browsing.options.max_redirects)
@@ -80,11 +86,17 @@ class Replica:
         self._failed_frames: dict[str, str] = {}
         self._document = Reply("", 200, [], b"")  # of the window
         self._visiting: Visitor | None = None
+        self._has_had_its_event = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """If it is used again, it takes another tab."""
+        self.guard.close()
         self.rendering.release()
 
     def hand_over(self, heir: Replica) -> None:
@@ -93,7 +105,8 @@ class Replica:
     @property
     def live_trail(self) -> str | None:
         """The trail that its tab stands at the end of. An heir can go on from there without a replay."""
-        return self.rendering.tab.state if self.rendering.tab else None
+        tab = self.rendering.tab
+        return tab.state if tab and not tab.is_tried else None
 
     @property
     def snapshot(self) -> Snapshot:
@@ -138,7 +151,7 @@ class Replica:
         move = await self.store.move(position.trail)
         self.frames = position.frames
         if move.rendered:
-            self.rendering.trail = position.trail
+            await self._resume(position, move, event)
         else:
             document = replace(await self.store.reply(move.exchanges[0]), url=position.url)
             await self._read(
@@ -146,8 +159,36 @@ class Replica:
             )
         if event:
             await self.perform(event)
+            self._has_had_its_event = True
         elif self.is_rendered:
             await self._take_snapshot()
+
+    async def _resume(self, position: Position, last: Move, event: Event | None) -> None:
+        """Stands where the parent's tab stood: in that tab, in a replay, or in a live session of its own."""
+        rendering = self.rendering
+        rendering.trail = position.trail
+        if not (last.channels or self.guard.is_live):
+            return
+        if self.guard.would_wait:
+            rendering.release()  # the branch on trial may need the tab
+        trail = [move for _, move in await self.store.moves(position.trail)]
+        is_heir = rendering.owns_session and rendering.tab is not None
+        if await self.guard.needs_new_session(trail, is_heir):
+            await anew.load_anew(self, trail)
+            self.frames = position.frames
+        elif not (is_heir or any(move.event and move.event.is_wait for move in trail)):
+            return
+        self.doubts.channels = self.doubts.channels or last.channels
+        await self._take_snapshot()
+        if event:
+            if not is_heir:
+                await anew.await_sight(self, event)
+            self.page_before = self.page
+
+    def verify_session(self) -> None:
+        """Raises NeedsOwnSession or PageError if the replica may have shared a live session with another."""
+        posts = [post for post in self.sent.posts if not is_transport(post.url, self.doubts.channels)]
+        self.guard.verify(self.rendering.owns_session, has_written=bool(posts))
 
     async def show(self, reply: Reply, referer: str, visitor: Visitor) -> None:
         """Starts from a document that has been fetched already."""
@@ -188,11 +229,27 @@ class Replica:
         self.doubts.forget()
         is_html = may_render and bool(document.reply.body) and kind_of(document.reply) is DocumentKind.HTML
         page = None if is_html and self.render == "always" else documents.read(document.reply)
-        if page is None or (is_html and self.render == "auto" and (page.can_run or (self.layout and page.is_styled))):
+        if page is None or (is_html and self.render == "auto" and self._wants_browser(page)):
             order = self._snapshot_order()
             await self._take(await self.rendering.load(*document, order), order)
         else:
             self._snapshots[0].append(Snapshot(page))
+
+    def _wants_browser(self, page: Page) -> bool:
+        return page.can_run or (self.layout and page.is_styled)
+
+    @property
+    def is_provisional(self) -> bool:
+        """It shows the document as it was served, and waits for `decide` to say whether that will do."""
+        return self.render == "if-needed" and self._unrendered is not None and self._wants_browser(self.page)
+
+    async def decide(self, needs_browser: bool) -> None:
+        if needs_browser and self._unrendered:
+            self.render = "auto"
+            await self._read(self._unrendered)
+            await self.come_to_rest()
+        elif not self.is_provisional and self.render == "if-needed":
+            self.render = "auto"  # for what its steps go on to
 
     async def come_to_rest(self) -> None:
         """An error page may move on by itself, so it is judged by where it ends."""
@@ -238,17 +295,20 @@ class Replica:
         pinned = await self._pinning().event(event, read_from, here)
         if pinned.secret:
             self.browsing.secrets.typed_as_password(str(event.value))
-        return pinned
+        return (
+            replace(pinned, sight=anew.sight_of(self.snapshot))
+            if self.doubts.channels and not pinned.visits
+            else pinned
+        )
 
     def _pinning(self) -> Pinning:
         rendering = self.rendering if self.is_rendered else None
-        return Pinning(self.snapshot, self.frames, rendering, self.render != "never", self._sent_document)
+        may_try = not self.doubts.channels  # what a handler tells a socket or a worker cannot be held back
+        return Pinning(self.snapshot, self.frames, rendering, self.render != "never", self._sent_document, may_try)
 
     @property
     def _sent_document(self) -> Reply:
-        if self._unrendered:
-            return self._unrendered.reply
-        return self.rendering.tab.requests.document if self.rendering.tab else Reply(self.page.url, 200, [], b"")
+        return self.rendering.tab.requests.document if self.is_rendered and self.rendering.tab else self._document
 
     async def act(self, event: Event) -> None:
         await self.perform(await self.pin(event, here=True))
@@ -272,6 +332,12 @@ class Replica:
 
     async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
         return await loops.wait(self, is_met, seconds)
+
+    async def _wait_on_the_off_chance(self, is_met: Callable[[], Awaitable[bool]], seconds: float) -> bool:
+        trail, self._keys = self.rendering.trail, {}
+        if not (helped := await self.wait(is_met, seconds)):
+            await self.rendering.forget_waits(trail)
+        return helped
 
     @property
     def is_in_doubt(self) -> bool:
@@ -309,8 +375,12 @@ class Replica:
             await self._read(document, may_render=False)
             return None
         await self._into_browser()
+        if not (event.is_wait or self.sent.may_post_to):
+            if self._has_had_its_event:
+                self.guard.close()  # its trial is over
+            self.guard.note_event()
         order = self._snapshot_order(unless_unchanged=event.type == "PASS", lazily=lazily)
-        moved = await self.rendering.perform(event, order)
+        moved = await self.rendering.perform(event, order, as_sent=self.render in ("never", "if-needed"))
         await self._take(moved, order, event)
         if event.code:
             self._result = await loops.code_result(self)
@@ -347,7 +417,7 @@ class Replica:
                 raise HttpStatusError(file.reply, is_page=True)
             self.download = Download.of(file.reply, link["name"])
         elif reply := moved.recording.unrendered:
-            self.download = Download.of(reply)
+            self.download = None if kind_of(reply) is DocumentKind.HTML else Download.of(reply)
             await self._read(Unrendered(reply, "", await self.visitor()))
 
     # Reading

@@ -6,6 +6,7 @@ from contextlib import suppress
 from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.serrano.unit import Record, Unit
 
@@ -31,6 +32,16 @@ def finds_anything(unit: Unit, page: Page, records: Sequence[Record], context: M
     # It may read the page in another way. Then a blank page gives another result.
     blank = unit.records(Page.from_html("", page.url), context)
     return _result(records[0]) != _result(blank[0])
+
+
+def lacks_anything(unit: Unit, page: Page, within: Element | None = None) -> bool:
+    """Whether a selector finds nothing, or only blank elements, where a script could still fill them."""
+    found = (compile_css(used.text)(page, within) for used in unit.selectors)
+    return unit.is_live or not unit.selectors or any(all(map(_is_blank, elements)) for elements in found)
+
+
+def _is_blank(element: Element) -> bool:
+    return not text_of(element) and element.tag not in ("img", "meta", "link", "input", "a", "source")
 
 
 def is_rightly_empty(unit: Unit, page: Page) -> bool:

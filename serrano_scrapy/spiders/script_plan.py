@@ -7,13 +7,15 @@ from pathlib import Path
 from textwrap import shorten
 
 from serrano_scrapy.boded import live
-from serrano_scrapy.boded.outlook import content_mark
+from serrano_scrapy.boded.outlook import content_mark, outlook
 from serrano_scrapy.boded.run import Host, ServiceRun, once_key
 from serrano_scrapy.boded.scope import Scope
+from serrano_scrapy.boded.served import ServedRun
 from serrano_scrapy.boded.steps import Do, EventStep, Issuing, Scrape, Service, Var
 from serrano_scrapy.crawl.files import Files
 from serrano_scrapy.crawl.plan import Arrival, Claim, Plan
 from serrano_scrapy.crawl.runner import JobRunner
+from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import PageError, ScriptError
 from serrano_scrapy.project.files import read_script
 from serrano_scrapy.project.lists.pages import UrlList
@@ -21,7 +23,7 @@ from serrano_scrapy.project.urls import web_start
 from serrano_scrapy.replicas.replica import Needs
 from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.spiders.host import CrawlHost
-from serrano_scrapy.state.branch import Branch, Tally, Task
+from serrano_scrapy.state.branch import Branch, Harvest, Tally, Task
 from serrano_scrapy.state.event import Event, visit
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.trail import Position
@@ -41,6 +43,7 @@ class ScriptPlan(Plan):
         self._ever = [step for step in script.steps if isinstance(step, EventStep) and step.once == "ever"]
         self.keeps_pages = bool(self._ever)
         self.columns = script.columns
+        self.login_place = script.place(script.login.line) if script.login else ""
         self.makes_queries = bool(wrappers or settings["BODED_BODEDLETS"])
         self.identity = (
             {"script": script.text}
@@ -104,13 +107,29 @@ class ScriptPlan(Plan):
             return True
         return await claim(once_key(task.service, url)) or not task.once
 
+    async def needs_browser(self, arrival: Arrival) -> bool:
+        host = CrawlHost(self._runner, self._files, arrival)
+        return await ServedRun(self.script, arrival.branch.task, arrival.replica, host, Harvest()).lacks_anything()
+
+    def is_logged_out(self, page: Page) -> bool:
+        return self.script.login is not None and self.script.login.is_needed(page)
+
+    async def log_in(self, arrival: Arrival) -> None:
+        assert self.script.login
+        task = replace(self.script.login.task, variables=arrival.branch.task.variables)
+        run = ServiceRun(self.script, task, arrival.replica, CrawlHost(self._runner, self._files, arrival), Harvest())
+        await run.start()
+        if failures := run.harvest.failures:
+            raise PageError(f"LOGIN failed at {failures[0].place}: {failures[0].cause}")
+
     async def run(self, arrival: Arrival) -> None:
         replica, harvest, host = arrival.replica, arrival.harvest, CrawlHost(self._runner, self._files, arrival)
         task = replace(arrival.branch.task)  # a retry starts from the task as it was stored
         if arrival.branch.event:
             if replica.is_in_doubt:
                 steps, scope = self._service(arrival.branch).steps, Scope({}, {})
-                await ServiceRun(self.script, task, replica, host, harvest).look_twice(steps, scope, task.before)
+                before = task.before if replica.page_before is None else outlook(steps, replica.page_before)
+                await ServiceRun(self.script, task, replica, host, harvest).look_twice(steps, scope, before)
             if not await self._enter(arrival, task):
                 return
         run = self.service_run(task, arrival, host)
@@ -173,6 +192,7 @@ class ScriptPlan(Plan):
     def _report_empty(self, arrival: Arrival) -> None:
         service, url = self._service(arrival.branch), arrival.replica.page.url
         self._runner.browsing.count("pages/no_match")
+        arrival.harvest.lacks_values = True
         arrival.harvest.marks.add(f"empty {service.number}")
         logger.warning("%s: no VAR of %s matched on %s", self.script.place(service.line), service.name, url)
 

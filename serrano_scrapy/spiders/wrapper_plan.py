@@ -30,8 +30,8 @@ class WrapperPlan(Plan):
         self._runner, self._settings, self.arguments = runner, runner.crawler.settings, runner.arguments
         self._names = self.arguments.get("unit"), self.arguments.get("action")
         self._render = self.arguments.get("render", "auto").lower()
-        if self._render not in ("auto", "always", "never"):
-            raise SetupError(f"render is {self._render!r}; it must be auto, always or never")
+        if self._render not in ("auto", "always", "if-needed", "never"):
+            raise SetupError(f"render is {self._render!r}; it must be auto, always, if-needed or never")
         self.routing = Routing(runner.crawler, source)
         self._first: list[tuple[None, str]] = []
         self._list: UrlList | None = None
@@ -85,6 +85,12 @@ class WrapperPlan(Plan):
 
     def place(self, branch: Branch) -> str:
         return self._list.place(branch.line) if self._list and (branch.line or not self._first) else "-a url"
+
+    async def needs_browser(self, arrival: Arrival) -> bool:
+        from serrano_scrapy.serrano import finds
+
+        unit = self.unit(arrival.replica.page.url)
+        return not unit or finds.lacks_anything(unit, arrival.replica.page)
 
     async def run(self, arrival: Arrival) -> None:
         replica = arrival.replica

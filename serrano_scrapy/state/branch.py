@@ -59,6 +59,7 @@ class Branch:
     lineage: str = ""  # a hash of the events that led here
     parent: str | None = None  # the id of its entry
     depth: int = 0
+    failed_runs: int = 0
     optional: bool = False
     is_next: bool = False  # it is the next page of a loop, which must not be skipped
     under: str | None = None  # the id of the nearest entry above it whose page BODED_SEEN is to remember
@@ -158,6 +159,11 @@ class Harvest:
     failures: list[Fault] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)  # remembered for the whole job, for its last lines
     steps: dict[int, Tally] = field(default_factory=dict)  # by the step's number in its script
+
+    lacks_values: bool = False  # no VAR has matched, though something else has
+
+    def clear(self) -> None:
+        vars(self).update(vars(Harvest()))
 
     def fail(self, place: str, url: str, error: BaseException) -> None:
         self.failures.append(Fault(place, url, str(error), error.__cause__))

@@ -38,12 +38,17 @@ class Event:
     target: Locator | None = None
     frames: list[Locator] = field(default_factory=list)  # from the window down to the target's document
     secret: bool = False  # the value goes into a password field
+    sight: str = ""  # a hash of the page's text, if a channel could still have changed it
     repeats: bool = False
     stepwise: bool = False  # the page is read between the repeats
     referrer_policy: str = ""  # of a VISIT: that of its link or page
     file: Upload | None = None
     code: CodeInput | None = None
     others: tuple[Element, ...] = field(default=(), compare=False, repr=False)  # to take if `element` is hidden
+
+    @property
+    def is_wait(self) -> bool:
+        return self.type in ("PASS", "SETTLE")
 
     @property
     def visits(self) -> str | None:

@@ -59,6 +59,10 @@ class Exchange(NamedTuple):
     headers: list[tuple[str, str]]
     body: str  # a blob's key
 
+    @property
+    def method(self) -> str:
+        return self.endpoint.partition(" ")[0]
+
 
 class Press(TypedDict):
     """Where a click came down."""
@@ -96,12 +100,15 @@ class Move:
     referer: str = ""
     rendered: bool = True  # false for a checkpoint that no browser has loaded yet
     loaded_nothing: bool = False  # the event brought no code, style or frame
+    channels: list[str] = field(default_factory=list)  # that were open at its end; see web/channels.py
+    live: bool = False  # the answer to the last event has come over one
     take: Take | None = None
     seed: str = ""  # of the page's random numbers from the event on
     present: int | None = None  # when the event was issued, in milliseconds; None leaves the page's date alone
 
     def dump(self) -> bytes:
         stored = {name: getattr(self, name) for name in ("exchanges", "parent", "visitor", "referer", "rendered")}
+        stored |= {"channels": self.channels, "live": self.live} if self.channels or self.live else {}
         notes = {"loadedNothing": self.loaded_nothing, "take": self.take, "seed": self.seed, "present": self.present}
         return json.dumps(stored | {"action": self.event and self.event.dump() | notes}).encode()
 
@@ -145,6 +152,8 @@ class BlobCache:
 class Store:
     """One branch's view of the blobs: those that it made, over those that the job holds."""
 
+    is_second_try = False  # the branch has come to nothing once, and takes up what the server has renewed
+
     def __init__(self, cache: BlobCache | None = None, vault: OpenVault | None = None) -> None:
         self.made: dict[str, Blob] = {}
         self._cache = cache
@@ -161,6 +170,9 @@ class Store:
 
     async def get(self, key: str) -> bytes:
         return self.made[key].data if key in self.made or not self._cache else await self._cache.get(key)
+
+    def renewed(self, cookies: Cookies) -> Cookies:
+        return cookies
 
     def put_visitor(self, visitor: Visitor) -> str | None:
         return self.put(json.dumps(vars(visitor)).encode()) if visitor.cookies or visitor.storage else None

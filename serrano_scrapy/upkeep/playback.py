@@ -23,6 +23,7 @@ _SOME_FRAME = Locator(tag="iframe", attributes={}, text="", up=0, around="", pat
 class Playback:
     lineage = ""
     stayed = False
+    page_before: Page | None = None
     was_cut_short = False
     download: Download | None = None
 

@@ -6,6 +6,7 @@ from serrano_scrapy.boded.steps.collecting import Collecting
 from serrano_scrapy.boded.steps.emitting import Bodedlet, Scrape
 from serrano_scrapy.boded.steps.events import Do, EventStep, Issuing, Wait
 from serrano_scrapy.boded.steps.foreach import Foreach
+from serrano_scrapy.boded.steps.login import LoginStep
 from serrano_scrapy.boded.steps.reading import Var
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Frame",
     "If",
     "Issuing",
+    "LoginStep",
     "Scrape",
     "Service",
     "Step",

@@ -68,14 +68,22 @@ export const READ_PATIENCE_MS = 250;
 export const CONNECT_PATIENCE_MS = 3000;
 /** For its first message, or its answer to one. */
 export const STREAM_PATIENCE_MS = 1000;
-/** For the first message of an event stream that is fetched. */
-export const FETCHED_STREAM_MS = 150;
 /** For a worker's, which may have to load and compute first. */
 export const WORKER_PATIENCE_MS = 3000;
-/** Messages that follow each other within this are one answer. */
+/** A channel that has left so many messages in a row unanswered is not waited for, until it speaks again. */
+export const MAX_UNANSWERED = 2;
+/** Messages that follow each other within this belong together. */
 export const BURST_GAP_MS = 30;
-/** More of them are a live feed, which has no end to wait for. */
-export const MAX_BURST = 20;
+/** The same for a server's answer to the page, whose parts it computes one by one. */
+export const ANSWER_GAP_MS = 200;
+/** An answer to an event that goes on for longer is a live feed, which has no end to wait for. */
+export const MAX_ANSWER_MS = 10000;
+/** The same for what a channel says when it opens. */
+export const MAX_GREETING_MS = 1000;
+/** What a timer sends after this many milliseconds of the page's clock is a sign of life, and no event's question. */
+export const MIN_PING_MS = 1000;
+/** A shorter value in a query is no session's token. */
+export const MIN_TOKEN_LENGTH = 8;
 /** Documents or ports that keep messaging each other for longer are endless work. */
 export const MAX_MESSAGES_MS = 3000;
 /** But only after so many messages, since on a busy machine a few long tasks of rendering take as long. */

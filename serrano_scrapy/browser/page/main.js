@@ -13,11 +13,11 @@ import {pause} from './moves/pause.js';
 import {prepare} from './moves/prepare.js';
 import {advance, settle} from './moves/settle.js';
 import {replayInPage} from './moves/shortcut.js';
+import {beginTrial, endTrial, locateIfThere} from './moves/trial.js';
 import {API_NAME} from './settings.js';
 import {retire} from './state/navigation.js';
 import {storageNewsIfUsed, writeStorage} from './state/storage.js';
 import {stampForFrame} from './time/clock.js';
-import {locate} from './tree/locate.js';
 import {changes} from './tree/mutations.js';
 import {elementAt} from './tree/paths.js';
 import {follow, snapshots, takeSnapshot} from './tree/snapshots.js';
@@ -31,6 +31,8 @@ const api = {
   pause,
   codeOutcome,
   settle,
+  beginTrial,
+  endTrial,
   advance,
   stampForFrame,
 
@@ -56,13 +58,7 @@ const api = {
 
   firstShown: paths => paths.map(elementAt).findIndex(element => element && isShown(element)),
 
-  frameElement(locator) {
-    try {
-      return locate(locator);
-    } catch {
-      return null;
-    }
-  },
+  frameElement: locateIfThere,
 
   // Readies the way from the page's pointer to a point in one of its frames, and gives that point in this document.
   throughFrame(element, [x, y]) {

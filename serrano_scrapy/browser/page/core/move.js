@@ -26,6 +26,7 @@ export const move = {
   loadsNothing: false,  // so its first run has shown
   usedLayout: false,
   lostRequest: false,
+  rejected: false,  // a request has failed in the page's eyes
   hadInput: false,
   /** @type {import('../messages.js').Press | null} */
   press: null,
@@ -33,6 +34,8 @@ export const move = {
   firstTake: null,
   /** @type {(() => boolean | void) | null} Ends the event. Returns false if the input missed. */
   afterInput: null,
+  /** @type {{asked: boolean, wrote: boolean, destinations: string[]} | null} Of a click that is only tried. */
+  trial: null,
   /** @type {Playback | null} */
   playback: null,
 };

@@ -6,6 +6,7 @@ export const work = {
   open: 0,
   stirred: false,  // a task of the page may be queued
   frameWanted: false,  // the page waits for something that only a real animation frame delivers
+  overdue: 0,  // pieces of work that have outlasted their patience, and may still end
   streams: false,
   workers: false,
 };
@@ -34,6 +35,8 @@ export function begin(patience, gaveUp) {
 
 // Gives a promise of its own, so that a rejection that the page ignores still counts as unhandled.
 export function hold(promise, patience, gaveUp) {
-  const end = begin(patience, gaveUp);
+  let isOverdue = false;
+  const ended = begin(patience, () => { isOverdue = true; work.overdue++; gaveUp?.(); });
+  const end = () => { work.overdue -= Number(isOverdue); ended(); };
   return real.then.call(promise, value => { end(); return value; }, error => { end(); throw error; });
 }

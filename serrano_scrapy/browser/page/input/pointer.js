@@ -178,7 +178,7 @@ export async function point(element, clicks, {simulate}) {
   return {point: reached.point, clicks, move: travels, away};
 }
 
-const LINK_EVENTS = [...POINTER_EVENTS, ...HOVER_EVENTS, 'focus', 'focusin'];
+export const LINK_EVENTS = [...POINTER_EVENTS, ...HOVER_EVENTS, 'focus', 'focusin'];
 
 // Whether a click on the element reaches none of the page's code, so that its link is all that it does.
 export function clicksPlainly(element) {

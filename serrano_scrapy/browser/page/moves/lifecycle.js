@@ -26,7 +26,7 @@ export function beginMove({seed, present}) {
 
 function resumeMove(horizon) {
   Object.assign(move, {active: true, began: clock.elapsed, activeAt: clock.elapsed, horizon, frameCost: 0, zero: null});
-  Object.assign(move, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, hadInput: false, press: null});
+  Object.assign(move, {loaded: false, loadsNothing: false, usedLayout: false, lostRequest: false, rejected: false, hadInput: false, press: null});
   Object.assign(move, {isEvent: false, firstTimerId: timing.lastId + 1});
   move.ticked.clear();
   clock.frameMs = FRAME_MS;

@@ -6,9 +6,11 @@ import {work} from '../core/work.js';
 import {EVENTS, isDisabled} from '../input/events.js';
 import {isShown} from '../input/pointer.js';
 import {MAX_AHEAD_MS, MAX_CATCH_UP_MS} from '../limits.js';
+import {resumeNavigation} from '../state/navigation.js';
 import {leadingText, locate, Refusal} from '../tree/locate.js';
 import {lineOf, parentOf, pathOf} from '../tree/paths.js';
 import {volatileElements} from '../tree/volatile.js';
+import {forgetLastEvent} from '../work/channel.js';
 import {beginMove, letTimePass} from './lifecycle.js';
 import {pause} from './pause.js';
 
@@ -38,7 +40,7 @@ export function repeatNews() {
 
 function describe(element) {
   const tag = element.localName.toLowerCase();
-  return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, alike: true};
+  return {path: pathOf(element), tag, attributes: {}, text: leadingText(element), up: 0, around: '', alike: true};
 }
 
 const realPause = ms => new real.Promise(resolve => real.setTimeout(resolve, ms));
@@ -47,6 +49,7 @@ const realPause = ms => new real.Promise(resolve => real.setTimeout(resolve, ms)
 async function pass({value, replayed}) {
   if (replayed && (work.streams || work.workers)) await realPause(value);
   letTimePass(value);
+  resumeNavigation();
 }
 
 /**
@@ -57,6 +60,7 @@ async function pass({value, replayed}) {
 export async function prepare(event) {
   move.afterInput = null;
   if (event.type !== 'PASS' && !event.retried) {
+    if (event.type !== 'SETTLE') forgetLastEvent();
     const excess = beginMove(event) - MAX_AHEAD_MS;
     if (excess > 0 && !event.replayed) await realPause(Math.min(excess, MAX_CATCH_UP_MS));
   }

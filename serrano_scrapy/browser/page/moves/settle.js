@@ -9,6 +9,7 @@ import {storageNewsIfUsed} from '../state/storage.js';
 import {advanceClock} from '../time/clock.js';
 import {changes} from '../tree/mutations.js';
 import {takeSnapshot} from '../tree/snapshots.js';
+import {channelNews} from '../work/channel.js';
 import {hasPausedPolls} from '../work/requests.js';
 import {endMove} from './lifecycle.js';
 import {repeatNews} from './prepare.js';
@@ -55,6 +56,6 @@ export async function settle({origins, stay, snapshot, take, framed, now}) {
   const skipped = Boolean(snapshot?.lazily && news.repeat?.again);
   if (snapshot && !skipped && snapshot.known !== changes.version) news.snapshot = takeSnapshot(snapshot);
   if (take && CAN_RUN) news.take = takeOfMove(move.firstTake?.withDom ?? !skipped);
-  news.paused = hasPausedPolls();
+  Object.assign(news, channelNews(), {paused: hasPausedPolls(), rejected: move.rejected});
   return {...news, url: location.href, version: changes.version, workers: work.workers, loaded: move.loaded};
 }

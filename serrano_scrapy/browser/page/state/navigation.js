@@ -30,15 +30,30 @@ async function keepDownload(url, name) {
 // This kind of download fires no navigate event.
 const keepDataLink = link => link.href.startsWith('data:') && hold(keepDownload(link.href, link.download));
 
+// The page wanted to leave between two moves, when it is being read. It may once real time passes.
+let putOff = null;
+export function resumeNavigation() {
+  putOff?.();
+  putOff = null;
+}
+
 function onNavigate(event) {
   const {url, sameDocument} = event.destination;
-  if (event.downloadRequest !== null) {
+  if (move.trial) {
+    const isPlain = !sameDocument && !event.formData && event.downloadRequest === null;
+    move.trial.destinations.push(isPlain ? url : 'elsewhere');
+    event.preventDefault();
+  } else if (event.downloadRequest !== null) {
     event.preventDefault();
     hold(keepDownload(url, event.downloadRequest));
   } else if (sameDocument) {
     stir();
-  } else if (journey.retired || journey.stays || (!move.active && window === top) || isNativeRefresh(url)) {
+  } else if (journey.retired || journey.stays || isNativeRefresh(url)) {
     event.preventDefault();
+  } else if (!move.active && window === top) {
+    event.preventDefault();
+    const form = event.formData && (event.sourceElement?.form ?? event.sourceElement);
+    putOff = form ? () => HTMLFormElement.prototype.submit.call(form) : () => location.assign(url);
   } else if (!isWeb(url) && window === top) {
     event.preventDefault();
     journey.refused = url;
@@ -57,6 +72,7 @@ atDocumentStart(() => {
 });
 
 wrap(window, 'open', (open, self, args) => {
+  if (move.trial) return move.trial.destinations.push('a window') && null;
   const url = args[0] ? URL.parse(args[0], document.baseURI)?.href : 'about:blank';
   if (!isWeb(url) && !/^(about|javascript):/.test(url)) {
     journey.refused = url;

@@ -1,42 +1,47 @@
 // Sockets, event streams, workers and message ports.
 
 import {listen} from '../core/real.js';
-import {begin, stir, work} from '../core/work.js';
+import {begin, stir} from '../core/work.js';
 import {wrap, wrapConstructor} from '../core/wrap.js';
-import {BURST_GAP_MS, CONNECT_PATIENCE_MS, MAX_BURST, STREAM_PATIENCE_MS, WORKER_PATIENCE_MS} from '../limits.js';
+import {CONNECT_PATIENCE_MS, STREAM_PATIENCE_MS, WORKER_PATIENCE_MS} from '../limits.js';
+import {Channel} from './channel.js';
 
-// Nothing says whether a worker or a socket will answer. Wait a while, and not again for one that kept silent.
-function expectAnswers(peer, patience, sender) {
-  const waiting = [];
-  let silent = false, burstLeft = 0;
-  const expect = () => silent || waiting.push(begin(patience, () => { silent = true; waiting.shift(); }));
-  let greeting = begin(patience);
-  listen(peer, 'message', () => {
-    if (greeting || waiting.length) burstLeft = MAX_BURST;
-    if (burstLeft-- > 0) begin(BURST_GAP_MS);
-    greeting?.();
-    greeting = null;
-    waiting.shift()?.();
-  });
-  for (const type of ['error', 'close']) listen(peer, type, () => [greeting, ...waiting.splice(0)].forEach(end => end?.()));
-  wrap(peer, sender, (send, self, args) => { expect(); return send.apply(self, args); });
+function watchWorker(port) {
+  const channel = new Channel('worker', '', WORKER_PATIENCE_MS);
+  channel.expect();
+  listen(port, 'message', () => channel.heard());
+  wrap(port, 'postMessage', (post, self, args) => { channel.sent(); return post.apply(self, args); });
+  wrap(port, 'terminate', (terminate, self) => { channel.close(); terminate.call(self); });
+  return channel;
 }
 wrapConstructor('Worker', worker => {
-  work.workers = true;
-  expectAnswers(worker, WORKER_PATIENCE_MS, 'postMessage');
+  const channel = watchWorker(worker);
+  listen(worker, 'error', () => channel.giveUp());
 });
-wrapConstructor('SharedWorker', worker => {
-  work.workers = true;
-  expectAnswers(worker.port, WORKER_PATIENCE_MS, 'postMessage');
-});
-for (const [name, sender] of [['WebSocket', 'send'], ['EventSource']]) {
-  wrapConstructor(name, target => {
-    work.streams = true;
-    const connected = begin(CONNECT_PATIENCE_MS);
-    for (const type of ['open', 'error']) listen(target, type, connected);
-    expectAnswers(target, STREAM_PATIENCE_MS, sender);
-  });
+wrapConstructor('SharedWorker', worker => watchWorker(worker.port));
+
+function watchConnection(kind, peer) {
+  const channel = new Channel(kind, peer.url, STREAM_PATIENCE_MS), connected = begin(CONNECT_PATIENCE_MS);
+  listen(peer, 'open', () => { channel.expect(); connected(); });
+  listen(peer, 'message', () => channel.heard());
+  listen(peer, 'error', () => { connected(); if (peer.readyState === peer.CLOSED) channel.close(); else channel.giveUp(); });
+  listen(peer, 'close', () => channel.close());
+  wrap(peer, 'close', (close, self, args) => { connected(); channel.close(); close.apply(self, args); });
+  return channel;
 }
+wrapConstructor('WebSocket', socket => {
+  const channel = watchConnection('socket', socket);
+  wrap(socket, 'send', (send, self, args) => { channel.sent(); return send.apply(self, args); });
+});
+wrapConstructor('EventSource', source => {
+  const channel = watchConnection('stream', source), named = new Set(['message', 'open', 'error']);
+  // Its messages may have types of their own, which only their listeners name.
+  wrap(source, 'addEventListener', (add, self, args) => {
+    if (!named.has(args[0])) listen(source, args[0], () => channel.heard());
+    named.add(args[0]);
+    return add.apply(self, args);
+  });
+});
 
 wrap(MessagePort.prototype, 'postMessage', (post, self, args) => { stir(); return post.apply(self, args); });
 for (const type of ['message', 'hashchange', 'popstate']) listen(window, type, stir, true);

@@ -6,14 +6,16 @@ import {tell} from '../core/tell.js';
 import {begin, hold, work} from '../core/work.js';
 import {wrap, wrapAccessor} from '../core/wrap.js';
 import {
-  CACHE_BUSTER_MS, ERROR_REPLY_MS, FETCHED_STREAM_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS,
+  CACHE_BUSTER_MS, ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS,
   PIPE_MS,
 } from '../limits.js';
 import {OPEN_ANSWER, SAME_ANSWER} from '../settings.js';
 import {clock} from '../time/clock.js';
 import {addTimer, isSameTimer, timers, timing} from '../time/timers.js';
+import {noteOutgoing} from './channel.js';
+import {watchPolling} from './polling.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
-import {expectEnd} from './streams.js';
+import {expectEnd, expectMessages} from './streams.js';
 
 export const requests = {
   asked: new Map(),  // in this move
@@ -45,9 +47,12 @@ function noteRequest(url, body) {
 }
 
 // A long poll, which is asked again after a slow answer, is endless and holds nothing.
-function beginRequest(asked) {
+function beginRequest(asked, method, url) {
   const began = real.now(), end = asked.slow ? () => {} : begin();
-  return pragma => {
+  const answered = watchPolling(method, url, end);
+  noteOutgoing(method);
+  return (status, pragma) => {
+    answered?.(status);
     // The crawler says so when a URL that only counts up gets the same answer again and again.
     if (pragma === SAME_ANSWER && asked.timer) {
       if (asked.timer.site) requests.heartbeats.push(asked.timer); else timing.notesAllSites = true;
@@ -63,7 +68,9 @@ function beginRequest(asked) {
 export const hasPausedPolls = () => requests.heldPolls.length > 0 || timers.values().some(timer => timer.parked);
 
 function whenAllowed(asked, send) {
-  if (asked.answers >= MAX_SAME_REQUEST) requests.heldPolls.push(send); else send();
+  if (move.trial) move.trial.asked = true;
+  else if (asked.answers >= MAX_SAME_REQUEST) requests.heldPolls.push(send);
+  else send();
 }
 
 // A 404 or 403 is often expected. It is not if the page's code throws at it, which only the crawler is sure to hear.
@@ -77,25 +84,24 @@ const streamBodies = new WeakSet();
 const wholeResponses = new WeakSet();
 const realBody = Object.getOwnPropertyDescriptor(Response.prototype, 'body').get;
 wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) => {
-  const asked = noteRequest(args[0]?.url ?? args[0], args[1]?.body);
+  const url = args[0]?.url ?? args[0], asked = noteRequest(url, args[1]?.body);
   whenAllowed(asked, () => {
-    const end = beginRequest(asked);
+    const end = beginRequest(asked, args[1]?.method ?? args[0]?.method ?? 'GET', url);
     real.then.call(move.playback ? fetchRecorded(args) : fetch.apply(window, args), response => {
       const isEventStream = /event-stream/.test(response.headers.get('content-type'));
       if (isEventStream) streamBodies.add(response);
       if (isEventStream || response.headers.get('pragma') === OPEN_ANSWER) {
-        work.streams = true;
-        begin(FETCHED_STREAM_MS);
+        expectMessages(realBody.call(response), response.url);
       } else {
         wholeResponses.add(response);
       }
       move.lostRequest ||= response.type.startsWith('opaque');
       noteStatus(response.status, response.url);
-      end(response.headers.get('pragma'));
+      end(response.status, response.headers.get('pragma'));
       resolve(response);
     }, error => {
-      move.lostRequest = true;
-      end();
+      move.lostRequest = move.rejected = true;
+      end(0);
       reject(error);
     });
   });
@@ -129,14 +135,15 @@ wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => {
 });
 wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   const opened = xhrUrls.get(self);
+  if (move.trial) return void (move.trial.asked = true);
   if (!opened || opened.sync || opened.end) return send.apply(self, args);
   const asked = noteRequest(opened.url, args[0]);
   whenAllowed(asked, () => {
     if (move.playback) sendRecorded(self, opened); else send.apply(self, args);
-    const end = opened.end = beginRequest(asked);
+    const end = opened.end = beginRequest(asked, opened.method, opened.url);
     listen(self, 'readystatechange', () => self.readyState > 1 && noteStatus(self.status, self.responseURL));
-    listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.getResponseHeader('pragma')));
-    for (const type of ['abort', 'error']) listen(self, type, () => move.lostRequest = true);
+    listen(self, 'loadend', () => xhrUrls.get(self) === opened && end(self.status, self.getResponseHeader('pragma')));
+    for (const type of ['abort', 'error']) listen(self, type, () => move.lostRequest = move.rejected = true);
     listen(self, 'progress', () => /event-stream/.test(self.getResponseHeader('content-type')) && end());
   });
 });

@@ -1,8 +1,10 @@
 // Reads of a ReadableStream. One that is fed by a body which has come whole is sure to end, however busy the machine.
 
+import {real} from '../core/real.js';
 import {hold, work} from '../core/work.js';
 import {wrap} from '../core/wrap.js';
-import {API_PATIENCE_MS, READ_PATIENCE_MS} from '../limits.js';
+import {API_PATIENCE_MS, READ_PATIENCE_MS, STREAM_PATIENCE_MS} from '../limits.js';
+import {Channel} from './channel.js';
 
 const whole = new WeakSet();  // such streams, and their readers
 
@@ -11,7 +13,19 @@ export function expectEnd(stream) {
   return stream;
 }
 
+const channels = new WeakMap();  // of the bodies that stay open, and of what is made from them
+
+export function expectMessages(stream, url) {
+  if (!stream) return;
+  channels.set(stream, new Channel('stream', url, STREAM_PATIENCE_MS));
+  channels.get(stream).expect();
+}
+
+const inherit = (source, derived) => channels.has(source) && channels.set(derived, channels.get(source));
+
 function holdRead(source, reading) {
+  const channel = channels.get(source);
+  if (channel) real.then.call(reading, ({done}) => done ? channel.close() : channel.heard(), () => channel.close());
   if (whole.has(source)) return hold(reading, API_PATIENCE_MS);
   return work.streams ? reading : hold(reading, READ_PATIENCE_MS);
 }
@@ -21,11 +35,13 @@ for (const name of ['getReader', 'tee']) {
   wrap(ReadableStream.prototype, name, (derive, self, args) => {
     const derived = derive.apply(self, args);
     if (whole.has(self)) [derived].flat().forEach(expectEnd);
+    [derived].flat().forEach(each => inherit(self, each));
     return derived;
   });
 }
 wrap(ReadableStream.prototype, 'pipeThrough', (pipe, self, args) => {
   const piped = pipe.apply(self, args);
+  inherit(self, piped);
   // A transform of the page's own may wait for its clock.
   return whole.has(self) && /^(TextDecoder|Compression|Decompression)Stream$/.test(args[0][Symbol.toStringTag]) ? expectEnd(piped) : piped;
 });
