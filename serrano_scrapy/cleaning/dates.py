@@ -17,6 +17,7 @@ SEARCHED_LENGTH = 500
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?(?!\s?[a-zA-Z]|[\d:])")
 _NUMERIC = re.compile(r"(?<![\d./-])(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?!\d|[./]\d)")
 _CLOCK = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m\b", re.IGNORECASE)
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _LENGTHS = {"year": 4, "month": 7, "week": 10, "day": 10}
 
 
@@ -29,7 +30,10 @@ def first_date(text: str, locale: Callable[[], Locale]) -> str | None:
         with suppress(ValueError):
             return datetime.fromisoformat(found[0]).isoformat()
     if not (found := _NUMERIC.search(text)):
-        return _from_words(text, locale(), {})
+        may_be_date = _YEAR.search(text) or _has_letters(text)  # and 03/04 is not March 2004
+        return _from_words(text, locale(), {}) if may_be_date else None
+    if _YEAR.search(before := text[: found.start()]) and (earlier := _from_words(before, locale(), {})):
+        return earlier
     if not (day := _numeric_day(found, locale)):
         return None
     if not _CLOCK.search(text):
@@ -37,6 +41,10 @@ def first_date(text: str, locale: Callable[[], Locale]) -> str | None:
     spelt = f"{text[: found.start()]}{day.isoformat()}{text[found.end() :]}"
     moment = _from_words(spelt, locale(), {"DATE_ORDER": "YMD"})
     return moment if moment and moment.startswith(day.isoformat()) else day.isoformat()
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _from_digits(digits: str) -> str | None:
@@ -60,7 +68,7 @@ def _numeric_day(found: re.Match[str], locale: Callable[[], Locale]) -> date | N
         return day
     raise PageError(
         f"the date {found[0]} may be {days['DMY']} or {days['MDY']}: name a locale with its region, "
-        'as in <BODED locale="en-GB"> or "en-US"'
+        "such as en-GB or en-US, in <BODED locale> or after !isoDate"
     )
 
 
@@ -74,28 +82,34 @@ def _day(parts: dict[str, str]) -> date | None:
 
 def _from_words(text: str, locale: Locale, settings: dict[str, object]) -> str | None:
     from dateparser.data import language_order
+
+    # Pages leave English dates under any lang.
+    if locale.language in language_order:
+        return _in_languages(text, list(dict.fromkeys([locale.language, "en"])), settings)
+    # Trying every language is slow, so it takes a year to make that worth while.
+    in_english = _in_languages(text, ["en"], settings)
+    return _in_languages(text, None, settings) if not in_english and _YEAR.search(text) else in_english
+
+
+def _in_languages(text: str, languages: list[str] | None, settings: dict[str, object]) -> str | None:
     from dateparser.date import DateDataParser
     from dateparser.search import search_dates
 
-    # Pages leave English dates under any lang, and any dates under none.
-    languages = list(dict.fromkeys([locale.language, "en"])) if locale.language in language_order else None
-    if not languages and not re.search(r"\d{4}", text):
-        languages = ["en"]
-    now = datetime.fromtimestamp(int(FROZEN_TIME.get(time.time())), UTC).replace(tzinfo=None)
     # The library keeps each distinct set of settings, so the clock goes by the minute.
-    settings = settings | {
-        "RELATIVE_BASE": now.replace(second=0),
-        "RETURN_TIME_AS_PERIOD": True,
-        "REQUIRE_PARTS": ["year"],
-    }
+    now = datetime.fromtimestamp(FROZEN_TIME.get(time.time()), UTC).replace(second=0, microsecond=0, tzinfo=None)
+    settings = settings | {"RELATIVE_BASE": now, "RETURN_TIME_AS_PERIOD": True, "REQUIRE_PARTS": ["year"]}
     parser = DateDataParser(languages=languages, settings=settings)
     try:
         found = parser.get_date_data(text)
         if not found.date_obj and any(map(str.isdecimal, text)):
-            among_words = search_dates(text, languages, settings | {"STRICT_PARSING": True})
-            found = parser.get_date_data(among_words[0][0]) if among_words else found
+            # Where a year is written, "5 min read" is not the date. Where none is, only a whole date will do.
+            has_year = bool(_YEAR.search(text))
+            parts = [
+                part for part, _ in search_dates(text, languages, settings | {"STRICT_PARSING": not has_year}) or ()
+            ]
+            if has_year:
+                parts = [part for part in parts if _YEAR.search(part) and (_has_letters(part) or _NUMERIC.search(part))]
+            found = parser.get_date_data(parts[0]) if parts else found
     except ValueError, OverflowError:
         return None
-    if not found.date_obj:
-        return None
-    return str(found.date_obj.isoformat()[: _LENGTHS.get(found.period)])
+    return str(found.date_obj.isoformat()[: _LENGTHS.get(found.period)]) if found.date_obj else None

@@ -14,6 +14,7 @@ class Locale(NamedTuple):
 
 
 UNKNOWN_LOCALE = Locale()
+SCRIPT_LOCALE = "<BODED locale>"  # its key in the context that a SCRAPE gives a wrapper; no variable has such a name
 
 
 def named_locale(tag: str) -> Locale:

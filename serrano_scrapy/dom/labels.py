@@ -78,7 +78,7 @@ class _Search:
         """The elements around a text that say the label and no more, from the innermost."""
         line = []
         for each in (element, *element.iterancestors()):
-            if each is self._within or len(each) > _MAX_LABEL_PARTS:
+            if each is self._within or next(islice(each, _MAX_LABEL_PARTS, None), None) is not None:
                 break
             said = wording(text_without(each, _is_no_wording))
             holds_value = each.tag != "label" and next(each.iterdescendants(*FIELDS), None) is not None
@@ -186,9 +186,13 @@ class _Search:
         later = list(islice(filter(self._is_filled, label.itersiblings("*")), 2))
         if len(pair := earlier + later) == 1 and not self._is_label(pair[0], label):
             return [Labelled(pair[0], pair[0])]
-        if self._page.boxes and not _COLON.search(self._text(label)):
-            value = self._on_screen(line, self._page.boxes)
-            return [] if value is None else [Labelled(value, value)]
+        if self._page.boxes:
+            # After a colon the value may have run on to the next line, where it need not stand below the label.
+            may_wrap = bool(_COLON.search(self._text(label)))
+            if (value := self._on_screen(line, self._page.boxes, may_wrap)) is not None:
+                return [Labelled(value, value)]
+            if not may_wrap:
+                return []
         if later and not self._is_label(later[0], label):
             return [Labelled(later[0], later[0])]
         before = label.getprevious()
@@ -196,30 +200,24 @@ class _Search:
         text = "" if parent is None or before is not None or later else squash(parent.text or "")
         return [Labelled(text, label)] if text else []
 
-    def _on_screen(self, line: list[Element], boxes: dict[Element, Box]) -> Element | None:
+    def _on_screen(self, line: list[Element], boxes: dict[Element, Box], aligned: bool) -> Element | None:
         """The nearest text to the right or below, unless only the other of the two looks unlike the label."""
         own = next((each for each in line[0].iter("*") if each in boxes), None)
         if own is None:
             return None
         label, box = line[-1], boxes[own]
-        neighbours = [each for each in self._neighbours(box, boxes) if label not in (each, *each.iterancestors())]
-        neighbours = [each for each in neighbours if not self._text(each).endswith(":")]
+        near = [each for each in self._neighbours(box, boxes) if label not in (each, *each.iterancestors())]
+        near = [each for each in near if not self._text(each).endswith(":")]
+        right = sorted((each for each in near if _is_right(boxes[each], box)), key=lambda each: boxes[each].left)
+        below = [each for each in near if _is_below(boxes[each], box, aligned)]
         first = None
         for around in label.iterancestors():
-            inside = [each for each in neighbours if around in each.iterancestors()]
-            right = min(
-                (each for each in inside if _is_right(boxes[each], box)),
-                key=lambda each: boxes[each].left,
-                default=None,
-            )
-            below = min(
-                (each for each in inside if _is_below(boxes[each], box)), key=lambda each: boxes[each].top, default=None
-            )
-            for each in right, below:
-                if each is not None:
-                    first = each if first is None else first
-                    if _look(each, boxes) != _look(own, boxes):
-                        return _whole_value(each, label)
+            for side in right, below:
+                nearest = next((each for each in side if around in each.iterancestors()), None)
+                if nearest is not None and _look(nearest, boxes) != _look(own, boxes):
+                    return _whole_value(nearest, label)
+                first = nearest if first is None else first
+            # Only a class shows that a text which looks alike is another label, and the value further out.
             if around is self._within or (first is not None and not own.get("class")):
                 break
         return None if first is None else _whole_value(first, label)
@@ -254,8 +252,9 @@ def _is_right(value: Box, label: Box) -> bool:
     return value.left >= label.right - 1 and value.top < (label.top + label.bottom) / 2 < value.bottom
 
 
-def _is_below(value: Box, label: Box) -> bool:
-    return value.top > (label.top + label.bottom) / 2 and value.left < label.right and value.right > label.left
+def _is_below(value: Box, label: Box, aligned: bool) -> bool:
+    overlaps = abs(value.left - label.left) <= 1 if aligned else value.left < label.right and value.right > label.left
+    return overlaps and value.top > (label.top + label.bottom) / 2
 
 
 def _look(element: Element, boxes: dict[Element, Box]) -> tuple[str, str | None, int]:

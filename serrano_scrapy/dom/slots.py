@@ -10,6 +10,8 @@ from lxml import etree
 
 from serrano_scrapy.dom.tree import SHADOW_END, Element
 
+_NAMED = etree.XPath(f"processing-instruction('{SHADOW_END}')/following-sibling::*[@slot = $name]")
+
 
 class Words(NamedTuple):
     """A text node."""
@@ -31,7 +33,9 @@ def is_shadow_end(node: Element) -> bool:
 
 def has_shadows(element: Element) -> bool:
     """Whether it could be shown in another order than the tree's."""
-    return any(node.tag == "slot" or is_shadow_end(node) for node in element.iter("slot", etree.PI))
+    unusual = element.iter("slot", etree.PI)
+    first = next(unusual, None)
+    return first is not None and any(node.tag == "slot" or is_shadow_end(node) for node in (first, *unusual))
 
 
 def walk(top: Element, is_left_out: Callable[[Element], bool]) -> Iterator[Words | Edge]:
@@ -69,13 +73,13 @@ def _sides(element: Element) -> tuple[list[Element | Words], list[Element | Word
 
 
 def _assigned(slot: Element) -> list[Element | Words]:
-    name, child = slot.get("name", ""), slot
+    child = slot
     for host in slot.iterancestors():
-        if any(map(is_shadow_end, child.itersiblings(etree.PI))):
-            return [node for node in _sides(host)[1] or () if _slot_name(node) == name]
-        child = host
+        if not any(map(is_shadow_end, child.itersiblings(etree.PI))):
+            child = host
+        elif name := slot.get("name"):
+            named = _NAMED(host, name=name)
+            return [node for node in named if isinstance(node, Element)] if isinstance(named, list) else []
+        else:
+            return [node for node in _sides(host)[1] or () if isinstance(node, Words) or not node.get("slot")]
     return []
-
-
-def _slot_name(node: Element | Words) -> str:
-    return "" if isinstance(node, Words) else node.get("slot", "")

@@ -82,6 +82,7 @@ class Compiler:
         self.field = ""
         self.selectors: list[UsedSelector] = []
         self.changes_page = False
+        self.searches = False
         self._uses_layout = self._computes_selectors = self._mentions_layout = False
 
     @property
@@ -171,6 +172,7 @@ class Compiler:
             raise node.error(f"!{name} cannot be piped: its first argument must be written out")
         self.changes_page |= command.changes_page
         self._uses_layout |= command.needs_layout
+        self.searches |= command.searches and len(parameters) == 1
         self._computes_selectors |= piped and parameters[0].kind == "css"
         arguments = [self._argument(each, parameter) for each, parameter in zip(given, parameters[piped:], strict=True)]
         for at, parameter in enumerate(parameters[piped:]):

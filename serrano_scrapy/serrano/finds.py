@@ -27,7 +27,8 @@ def any_selector_matches(unit: Unit, page: Page, within: Element | None = None) 
 def finds_anything(unit: Unit, page: Page, records: Sequence[Record], context: Mapping[str, object]) -> bool:
     if unit.each:
         return bool(records)
-    if any_selector_matches(unit, page, records[0].element) is not False:
+    matches = any_selector_matches(unit, page, records[0].element)
+    if matches or (matches is None and not unit.searches):
         return True
     # It may read the page in another way. Then a blank page gives another result.
     blank = unit.records(Page.from_html("", page.url), context)

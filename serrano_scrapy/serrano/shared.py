@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from serrano_scrapy.cleaning.conversions import CONVERSIONS, Conversion, Origin
 from serrano_scrapy.cleaning.json_paths import json_path
 from serrano_scrapy.cleaning.literals import data_in, data_of, page_data
-from serrano_scrapy.cleaning.locales import named_locale
+from serrano_scrapy.cleaning.locales import SCRIPT_LOCALE, Locale, named_locale
 from serrano_scrapy.dom.labels import labelled
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.reading import TreeNode, unconcealed_text
@@ -45,12 +45,18 @@ def _converting(conversion: Conversion) -> Command:
             page, element = run.page, run.scope
             text = to_string(value) if is_number(value) else as_text(value)
             text = conversion.of_markup(page, text) if conversion.reads_markup else text
-        origin = Origin(page, element, None if is_nothing(locale) else named_locale(as_text(locale)))
+        origin = Origin(page, element, _locale(run, locale))
         return from_python(conversion.parse(text, origin)) if conversion.parse else text
 
     signature = "x [locale]" if conversion.takes_locale else "x"
     function = _failing_the_field(convert)
     return Command(signature, function, conversion.summary, maps=True, needs_layout=conversion.needs_layout)
+
+
+def _locale(run: Run, tag: Value) -> Locale | None:
+    if not is_nothing(tag):
+        return named_locale(as_text(tag))
+    return of_script if isinstance(of_script := run.context.get(SCRIPT_LOCALE), Locale) else None
 
 
 def _jmespath(run: Run, *arguments: Value) -> Value:
@@ -88,18 +94,23 @@ SHARED = {
     **{each.command: _converting(each) for each in CONVERSIONS.values() if each.command},
     "default": Command("x fallback", _default, 'The fallback, if x is null, undefined, `""` or an empty list.'),
     "jmespath": Command(
-        "[x] expression:jmespath", _failing_the_field(_jmespath), "What a JMESPath finds in data, or in a text's data."
+        "[x] expression:jmespath",
+        _failing_the_field(_jmespath),
+        "What a JMESPath finds in data, or in a text's data.",
+        searches=True,
     ),
     "column": Command(
         "[within] heading",
         _texts(lambda page, start, name: [cell.element for cell in column_cells(page, start, name)]),
         "The texts of a table's column, by its heading or number.",
+        searches=True,
         maps=True,
     ),
     "label": Command(
         "[within] label",
         _texts(lambda page, start, name: [each.value for each in labelled(page, start, name)]),
         "The texts that belong to a label.",
+        searches=True,
         maps=True,
         needs_layout=True,
     ),

@@ -39,6 +39,8 @@ class Command:
     maps: bool = False
     changes_page: bool = False
     needs_layout: bool = False
+    # Whether it looks for something in the page without a selector.
+    searches: bool = False
     # False if it only hands on a value that exists, which then does not count against the limits again.
     builds: bool = True
     # What it is when piped, if that differs.

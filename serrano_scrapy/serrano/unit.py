@@ -73,6 +73,7 @@ class Unit:
     line: int | None
     source: Json
     needs_layout: bool
+    searches: bool  # with a command such as `label`
     columns: list[str]
     required: list[str]
     selectors: list[UsedSelector]

@@ -54,6 +54,7 @@ def _compile(node: Node, keys: dict[str, Node], commands: Commands, action: Node
         file=node.file,
         line=node.line,
         source=node.value,
+        searches=compiler.searches,
         needs_layout=compiler.needs_layout or (isinstance(empty, Css) and empty.needs_layout),
         columns=list(fields),
         required=[entry.value for entry in required],

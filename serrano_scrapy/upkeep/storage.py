@@ -16,7 +16,8 @@ from serrano_scrapy.errors import PageError, SetupError, SourceError
 from serrano_scrapy.project.files import read_text, shown
 from serrano_scrapy.upkeep.fixture import Damaged, Fixture, Tape
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = (1, 2)  # 2 only adds keys
 FOLDER = "fixtures"
 INDEX = "fixture.json"
 OWN_FILE = re.compile(r"fixture\.json|\d+\.json|\d+-\d+\.xml|\..*")
@@ -89,9 +90,9 @@ def read(wrapper: Path) -> Fixture:
     path = folder / INDEX
     try:
         index = json.loads(read_text(path))
-        if (found := index.pop("format")) != FORMAT:
+        if (found := index.pop("format")) not in READABLE_FORMATS:
             raise SetupError(
-                f"{shown(path)} has format {found}, and this release reads format {FORMAT}; "
+                f"{shown(path)} has format {found}, and this release reads up to format {FORMAT}; "
                 "upgrade serrano_scrapy, or record it again"
             )
         fixture: Fixture = _typed(Fixture, index | {"tapes": []})

@@ -54,6 +54,13 @@ def test_values_without_a_browser(project, site):
     assert "VAR v1 is null" not in result.output
 
 
+def test_the_scripts_locale_comes_before_the_pages(project, site):
+    project.write("wrappers/price.json", {"result": {"price": ["!number", ["$.price"]]}})
+    steps = "<VAR name='day' css='p[lang]' take='first' as='date'/><SCRAPE wrapper='price.json'/>"
+    result = project.run(site({"/": PRODUCT}).url, steps, NO_BROWSER, root="locale='en-GB'")
+    result.expect([{"day": "2024-04-03", "price": 1.299}])
+
+
 def test_style_sheets_and_closed_roots(project, site):
     styled = "<link rel=stylesheet href=/s.css><p id=out><b class=old>9</b><b>4</b>"
     closed = """<div id=host><template shadowrootmode=closed><p>Sum: <slot></slot></p>

@@ -256,8 +256,12 @@ def test_links_resolve_as_in_the_browser(tab):
         "<i style='top: 50px; left: 99px'>9</i>",
         "<div style='display: grid; grid: auto auto / 99px 99px'><b>Weight</b><b>Size</b><i>2 kg</i><i>9</i></div>",
         "<div style='display: flex'><div><p class=k>Size<p class=k>Weight</div><div><p>9<p>2 <b>kg</b></div></div>",
+        "<style>i {position: absolute}</style><i>Weight:</i><i style='top: 30px; left: 99px'>9</i>"
+        "<i style='left: 99px'>Size:</i><i style='top: 30px'>2 kg</i>",
+        "<p style='width: 16ch; font-family: monospace'><i>Size:</i> <i>9</i> <i>Weight:</i> <u>2&nbsp;kg</u>"
+        " <i>Hue:</i> <i>red</i>",
     ],
-    ids=["placed", "below", "in two columns"],
+    ids=["placed", "below", "in two columns", "below a colon", "run on to the next line"],
 )
 def test_a_label_by_its_place_on_the_screen(tab, html):
     tab.load(html)

@@ -6,6 +6,7 @@ import pytest
 
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.serrano import WrapperError, compile_unit, scrape
+from serrano_scrapy.serrano.finds import finds_anything
 from tests.serrano.support import HTML, evaluate, page
 
 
@@ -155,3 +156,9 @@ def test_a_nested_each_in_records_that_are_searched_together():
     unit = {"each": "ul", "result": {"all": ["=b"], "parts": {"each": "li", "result": ["=b"]}}}
     html = "".join(f"<ul><li><b>{n}</b><li><b>x</b></ul>" for n in range(20))
     assert scrape(unit, html) == [{"all": f"{n}x", "parts": [str(n), "x"]} for n in range(20)]
+
+
+@pytest.mark.parametrize(("html", "found"), [("<p>Price: 4", True), ("<h1>Are you a robot?", False)])
+def test_a_label_that_is_not_there_is_no_find(html, found):
+    unit, given = compile_unit({"result": {"price": ["!label", "Price"]}}), page(html)
+    assert finds_anything(unit, given, unit.records(given), {}) is found

@@ -51,7 +51,7 @@ def test_damaged_fixtures_and_failed_recordings(project, wrappers, shop):
     shop.pages = {}
     wrappers("record", "shop", "-a", f"start={shop.url}/", status=1).says("HTTP 404", "nothing recorded")
     for name, change, message in [
-        ("fixture.json", lambda text: text.replace('"format": 1', '"format": 2'), "has format 2"),
+        ("fixture.json", lambda text: text.replace('"format": 2', '"format": 3'), "has format 3"),
         ("002.json", lambda text: text[:100], "002.json is damaged"),
         ("002.json", lambda text: text.replace('"moves": []', '"moves": [1]'), "002.json is damaged"),
         ("003-0.xml", lambda text: text[:100], "003-0.xml is damaged"),

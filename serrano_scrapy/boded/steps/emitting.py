@@ -13,6 +13,7 @@ from serrano_scrapy.boded.output import BUILT_IN, Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps.base import Names, Step
+from serrano_scrapy.cleaning.locales import SCRIPT_LOCALE, Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import PageError, WrapperError
 from serrano_scrapy.state.branch import KeyedItem
@@ -77,6 +78,7 @@ class Scrape(Emitting):
     file: str = attribute(wrapper=kinds.NAME)
     unit: str | None = attribute(None, unit=kinds.NAME)
     wrapper: Wrapper = field(init=False)
+    locale: Locale | None = field(init=False)
 
     @property
     def changes_page(self) -> bool:
@@ -102,7 +104,7 @@ class Scrape(Emitting):
         return [] if unit and finds.any_selector_matches(unit, page) is False else super().peek(page, node)
 
     def check(self, script: Names) -> None:
-        self.wrapper = script.wrapper(self.file)
+        self.wrapper, self.locale = script.wrapper(self.file), script.locale
         self.wrapper.check_names(self.unit)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
@@ -111,7 +113,7 @@ class Scrape(Emitting):
         unit = self.wrapper.select(run.replica.page.url, self.unit)
         if not unit:
             raise PageError(f"{self.file} has no unit for this URL")
-        context = {**run.script.arguments, **scope.variables}
+        context = {**run.script.arguments, **scope.variables, SCRIPT_LOCALE: self.locale}
         storage = await live.act(unit, run.replica, context, scope.element) if unit.is_live else None
         await run.follow_nodes(scope)
         records = unit.records(run.replica.page, context, storage, scope.element)
