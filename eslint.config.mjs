@@ -10,7 +10,7 @@ const UNLINKABLE = [
 ];
 
 export default defineConfig(
-  globalIgnores(['.venv', 'build', 'dist']),
+  globalIgnores(['.venv', '**/build', 'dist']),
   {
     files: ['**/*.{js,mjs,jsx}'],
     extends: [js.configs.recommended],

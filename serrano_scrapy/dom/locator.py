@@ -68,6 +68,8 @@ class Locators:
         if on_path is not None and fits(on_path):
             return on_path
         fitting = [] if locator["alike"] else list(filter(fits, self._page.root.iter(locator["tag"] or "*")))
+        if len(fitting) > 1:  # it may be wrapped in its likes
+            fitting = [each for each in fitting if len(self.path(each)) == len(locator["path"])]
         return fitting[0] if len(fitting) == 1 else None
 
     def at(self, path: list[int]) -> Element | None:
@@ -120,8 +122,15 @@ class Locators:
             self._likenesses[tag, with_record] = Counter(
                 repr((self._likeness(each), self._record(each))) if with_record else self.text(each)
                 for each in self._page.root.iter(tag)
+                if with_record or not self._is_wrapped(each)
             )
         return self._likenesses[tag, with_record]
+
+    def _is_wrapped(self, element: Element) -> bool:
+        """In one of its own kind with no more text, which is no twin."""
+        wrapper = next(element.iterancestors(element.tag), None)
+        text = self.text(element)
+        return wrapper is not None and 0 < len(text) < TEXT_LENGTH and self.text(wrapper) == text
 
     def text(self, element: Element) -> str:
         if element not in self._texts:

@@ -6,6 +6,7 @@ import {CAN_RUN, listen} from '../core/real.js';
 import {work} from '../core/work.js';
 import {wrapAccessor} from '../core/wrap.js';
 import {listensFor, mayHear} from '../tree/listeners.js';
+import {leadingText, searchAfterScrolling} from '../tree/locate.js';
 import {elementAt, lineOf, pathOf} from '../tree/paths.js';
 import {nextFrame} from '../work/drawing.js';
 import {FOCUS_EVENTS, intercept, POINTER_EVENTS} from './intercept.js';
@@ -133,20 +134,28 @@ async function pressAgain(element, clicks, {press, layout}) {
 }
 
 // The page answers the scrolling first, or it might draw the element anew between press and release.
-async function reachAfterScrolling(element) {
+async function reachAfterScrolling(element, isReplaced = () => false) {
   const reached = reach(element);
   if (!reached || !work.frameWanted) return reached;
   reached.restore();
   await nextFrame();
   work.frameWanted = false;
-  return reach(element);
+  return isReplaced() ? null : reach(element);
+}
+
+// A list that scrolls may draw the row anew, or in another of its elements. Gives the test for that.
+function watchForReplacement(element, target) {
+  const record = lineOf(element)[target.up] ?? element;
+  const texts = () => leadingText(element) + leadingText(record), before = texts();
+  return () => !element.isConnected || (texts() !== before && (searchAfterScrolling(target) ?? element) !== element);
 }
 
 /** @returns {Promise<import('../messages.js').Readied>} */
-export async function point(element, clicks, {simulate}) {
+export async function point(element, clicks, {simulate, target}) {
   if (move.playback) return pressAgain(element, clicks, move.playback.take);
-  const reached = !simulate && await reachAfterScrolling(element);
-  if (!simulate && !element.isConnected) return void (move.afterInput = () => false);
+  const isReplaced = watchForReplacement(element, target);
+  const reached = !simulate && await reachAfterScrolling(element, isReplaced);
+  if (!simulate && !reached && isReplaced()) return void (move.afterInput = () => false);
   if (!reached) return imitatePointer(element, clicks);
   imitateHover(null);
   // A press brings the pointer there too, so a move that nothing listens for is left out.

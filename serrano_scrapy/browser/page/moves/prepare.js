@@ -67,7 +67,7 @@ export async function prepare(event) {
   move.loadsNothing = event.replayed && event.loadedNothing;  // which saves a request
   move.firstTake = event.take;
   try {
-    lastTarget = event.target ? locate(event.target) : null;
+    lastTarget = event.target ? locate(event.target, event.retried) : null;
     if (event.repeats && lastTarget && !isShown(lastTarget)) return {gone: true};
     repeatMark = event.repeats && !event.replayed && {count: document.getElementsByTagName('*').length, id: lastTarget?.id,
       like: lastTarget && likeness(lastTarget), text: document.documentElement.textContent};

@@ -1,7 +1,7 @@
 // Finds again the element that a locator describes. dom/locator.py makes them, by the same rules.
 
 import {dumpDocument, shadowRootOf} from '../../../dom/dump.js';
-import {elementAt} from './paths.js';
+import {elementAt, pathOf} from './paths.js';
 import {snapshots} from './snapshots.js';
 import {volatileElements} from './volatile.js';
 
@@ -38,12 +38,25 @@ function fits(element, {tag, attributes, text, up, around}) {
 }
 
 // Off its path, only an element that nothing else could be taken for will do.
-export function locate(locator) {
-  const read = snapshots.get(locator.serial)?.[locator.position];
-  if (read?.isConnected) return read;
+function theOnly(locator) {
+  let fitting = locator.alike ? [] : dumpDocument(false).elements.filter(each => fits(each, locator));
+  if (fitting.length > 1) fitting = fitting.filter(each => pathOf(each).length === locator.path.length);
+  return fitting.length === 1 ? fitting[0] : null;
+}
+
+function search(locator) {
   const element = elementAt(locator.path);
-  if (fits(element, locator)) return element;
-  const fitting = locator.alike ? [] : dumpDocument(false).elements.filter(each => fits(each, locator));
-  if (fitting.length !== 1) throw new Refusal(`the replica has no <${locator.tag}> like the one that was read`);
-  return fitting[0];
+  return fits(element, locator) ? element : theOnly(locator);
+}
+
+// A list may number its rows by their place in view.
+export const searchAfterScrolling = locator => search(locator) ?? (locator.text ? theOnly({...locator, attributes: {}}) : null);
+
+// `retried`: the page has scrolled since, and a list may have given the element that was read to another row.
+export function locate(locator, retried = false) {
+  const read = snapshots.get(locator.serial)?.[locator.position];
+  const known = read?.isConnected ? read : null;
+  const element = retried && !fits(known, locator) ? searchAfterScrolling(locator) ?? known : known ?? search(locator);
+  if (!element) throw new Refusal(`the replica has no <${locator.tag}> like the one that was read`);
+  return element;
 }
