@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint real benchmark
 
 demo:
 	@.ci/setup
@@ -17,6 +17,10 @@ lint:
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	npm run --silent lint
+
+real:
+	@.ci/setup test
+	$(BIN)/python -m pytest real $(ARGS)
 
 benchmark:
 	@.ci/setup test,benchmark

@@ -25,6 +25,13 @@ STOCK = """<div id=pane style='height:100px;overflow:auto'>
 PRICES = """<script type=application/ld+json>{"brand": {"name": "Hearth"}}</script><p><b>Valid from:</b> 03/04/2024
   <table><tr><th>Range<th>Pan<th>Price<tr><td rowspan=2>Copper<td>No. 1, 20 cm<td>&pound;1,099.50
   <tr><td>No. 2, 28 cm<td>Ask us</table>"""
+CHAT = """<div id=chat style='height:200px;overflow:auto'></div><script>(chat.onscroll = () => {
+  if (chat.scrollTop || chat.children.length == 30) return;
+  chat.insertAdjacentHTML('afterbegin', '<p style="height:50px;margin:0">hello'.repeat(10));
+  chat.scrollTop = 500 })()</script>"""
+QUOTE = """<input id=parts type=file><input id=amount type=range max=10><canvas></canvas><script>const chart = {};
+  onchange = async () => chart.totals = Object.fromEntries((await parts.files[0].text()).split('\\n')
+    .map((part, n) => [part, (n + 1) * 10 * amount.value]))</script>"""
 REPORT = """<script>const poll = setInterval(async () => await (await fetch('/api/report')).json()
   && (clearInterval(poll), document.body.innerHTML =
     '<a class=ready href=/sales.csv>Download</a>'), 300)</script><body>"""
@@ -70,6 +77,8 @@ def shop(list_page):
         "/help": "<h1>Help</h1>",
         "/list": LIST,
         "/stock": STOCK,
+        "/chat": CHAT,
+        "/quote": QUOTE,
         "/report": REPORT,
         "/api/report": poll,
         "/sales.csv": Answer("pans,2", type="text/csv"),
