@@ -13,7 +13,7 @@ from serrano_scrapy.crawl.given import Fields, not_given
 from serrano_scrapy.errors import Stopped, WrapperError
 from serrano_scrapy.jobs.job import Delivery, Job
 from serrano_scrapy.jobs.ledger import Entry
-from serrano_scrapy.jobs.seen import Finding
+from serrano_scrapy.jobs.seen import Memo
 from serrano_scrapy.plugin.queries import PendingItem
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.state.branch import Branch, Harvest
@@ -65,7 +65,7 @@ class Repeats:
         items = [marks for name, marks in self._marks if name not in free]
         pages = self._pages if harvest.steps else []  # else the page was skipped or missing
         if items or pages:
-            delivery.finding = Finding(self._entry.id, self._branch.under, items, pages)
+            delivery.memo = Memo(self._entry.id, self._branch.under, items, pages)
         return delivery
 
     def _not_given_before(self, items: list[Any]) -> list[Any]:

@@ -27,7 +27,7 @@ _TABLES = (
     "notes (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
 )
 # These grow with the crawl and hold only hashes. In a ledger in memory they are temporary, and so spill to disk.
-_GROWING_TABLES = "item_keys (key TEXT PRIMARY KEY) WITHOUT ROWID", "findings (finding BLOB NOT NULL)"
+_GROWING_TABLES = "item_keys (key TEXT PRIMARY KEY) WITHOUT ROWID", "memos (memo BLOB NOT NULL)"
 
 
 def connect(directory: Path | None) -> sqlite3.Connection:

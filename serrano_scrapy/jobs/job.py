@@ -14,7 +14,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.jobs.identity import vault_for
 from serrano_scrapy.jobs.ledger import Entry, Ledger, Outcome
-from serrano_scrapy.jobs.seen import Finding, Seen
+from serrano_scrapy.jobs.seen import Memo, Seen
 from serrano_scrapy.jobs.variables import VariableReader, VariableWriter
 from serrano_scrapy.state.branch import Branch, Harvest
 from serrano_scrapy.state.event import Event
@@ -34,7 +34,7 @@ class Delivery:
 
     keys: list[str] = field(default_factory=list)  # of its items, as the ledger names them
     given: list[dict[str, str]] = field(default_factory=list)  # its other items, if it has failed
-    finding: Finding | None = None
+    memo: Memo | None = None
 
 
 @dataclass
@@ -99,8 +99,8 @@ class Job:
     async def remember(self) -> None:
         """For later crawls. Call it only once the feeds hold the job's items."""
         if self.seen:
-            findings = (Finding(**json.loads(self.vault.unlock(finding))) async for finding in self.ledger.findings())
-            await self.seen.remember(findings, self._left_open())
+            memos = (Memo(**json.loads(self.vault.unlock(memo))) async for memo in self.ledger.memos())
+            await self.seen.remember(memos, self._left_open())
 
     async def _left_open(self) -> AsyncIterator[str]:
         async for entry in self.ledger.remaining():
@@ -145,7 +145,7 @@ class Job:
         outcome = Outcome(children=children, marks=[self._locked_json(mark).hex() for mark in marks])
         delivery = ending.delivery
         outcome.keys = delivery.keys
-        outcome.finding = self._locked_json(vars(delivery.finding)) if delivery.finding else None
+        outcome.memo = self._locked_json(vars(delivery.memo)) if delivery.memo else None
         if self.ledger.durable:
             plain = (item if type(item) is dict else ItemAdapter(item).asdict() for item in ending.items)
             outcome.items = [self.vault.lock(_encode(item).encode()) for item in plain]
@@ -161,8 +161,8 @@ class Job:
 
     def _children(self, parent: Entry, branch: Branch, ending: Ending) -> Iterable[tuple[Entry, Branch]]:
         twins: Counter[str] = Counter()
-        variables, finding = VariableWriter(branch, ending.blobs, self.vault), ending.delivery.finding
-        under = parent.id if finding and finding.pages else branch.under
+        variables, memo = VariableWriter(branch, ending.blobs, self.vault), ending.delivery.memo
+        under = parent.id if memo and memo.pages else branch.under
         for fork in ending.harvest.forks:
             child, turn = fork.branch, fork.turn
             child.parent, child.under, child.blobs = parent.id, under, variables.keys_for(child)

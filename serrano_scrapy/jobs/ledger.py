@@ -31,7 +31,7 @@ class Outcome:
     failure: bytes | None = None  # the branch failed: what to report
     retry: Entry | None = None  # with `failure`: what the next run starts from, under the same id
     keys: Sequence[str] = ()  # of its items, out of those that it has reserved
-    finding: bytes | None = None  # for BODED_SEEN; added to the job's findings
+    memo: bytes | None = None  # for BODED_SEEN; added to the job's memos
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class Ledger(Protocol):
 
     def items(self) -> AsyncIterator[bytes]: ...
 
-    def findings(self) -> AsyncIterator[bytes]: ...
+    def memos(self) -> AsyncIterator[bytes]: ...
 
     def remaining(self) -> AsyncIterator[Entry]:
         """The entries that have failed or not ended."""

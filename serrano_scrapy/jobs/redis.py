@@ -18,6 +18,7 @@ from serrano_scrapy.jobs.records import MissingBlob, escape, pack, unescape, unp
 PATIENCE = 120.0  # seconds for which a job waits for a server that went away
 _FIRST_PATIENCE = 3.0  # a wrong URL should be refused soon
 _BATCH = 1000
+_MEMO_BATCH = 20  # each may be of a page with thousands of items
 _REMEDY = "choose another BODED_JOB"
 
 
@@ -159,10 +160,10 @@ class RedisLedger:
         await self._call("note_exported")
 
     def items(self) -> AsyncIterator[bytes]:
-        return self._list("items")
+        return self._list("items", _BATCH)
 
-    def findings(self) -> AsyncIterator[bytes]:
-        return self._list("findings")
+    def memos(self) -> AsyncIterator[bytes]:
+        return self._list("memos", _MEMO_BATCH)
 
     async def remaining(self) -> AsyncIterator[Entry]:
         cursor = "0"
@@ -173,9 +174,9 @@ class RedisLedger:
             if (cursor := following.decode()) == "0":
                 return
 
-    async def _list(self, call: str) -> AsyncIterator[bytes]:
+    async def _list(self, call: str, batch: int) -> AsyncIterator[bytes]:
         start = 0
-        while page := await self._call(call, start=start, count=_BATCH):
+        while page := await self._call(call, start=start, count=batch):
             start += len(page)
             for value in page:
                 yield value
@@ -253,7 +254,7 @@ def _encode(outcome: Outcome) -> tuple[dict[str, Any], list[bytes]]:
         "children": put(*map(pack, outcome.children)),
         "items": put(*outcome.items),
         "keys": outcome.keys,
-        "finding": outcome.finding and put(outcome.finding)[0],
+        "memo": outcome.memo and put(outcome.memo)[0],
         "marks": [escape(mark) for mark in outcome.marks],
         "failure": None if outcome.failure is None else put(outcome.failure)[0],
         "retry": retry and put(pack(retry))[0],

@@ -30,7 +30,7 @@ _TAKE_IN_NEWS = (
 
 
 @dataclass
-class Finding:
+class Memo:
     """What one branch adds, as marks. It waits in the job's ledger until the feeds are whole."""
 
     branch: str  # the id of its entry
@@ -69,7 +69,7 @@ class Seen:
         with self._explained():
             return bool(self._db.execute("SELECT 1 FROM pages WHERE key = ?", (key,)).fetchall())
 
-    async def remember(self, findings: AsyncIterator[Finding], left_open: AsyncIterator[str]) -> None:
+    async def remember(self, memos: AsyncIterator[Memo], left_open: AsyncIterator[str]) -> None:
         """All or nothing. A page is finished unless a branch in `left_open` is at it or below it."""
         db = self._db
         with self._explained():
@@ -77,8 +77,8 @@ class Seen:
                 db.execute("BEGIN")
                 for table in _NEWS:
                     db.execute(f"CREATE TEMP TABLE {table}")
-                async for finding in findings:
-                    self._add(finding)
+                async for memo in memos:
+                    self._add(memo)
                 if db.execute("SELECT 1 FROM new_pages LIMIT 1").fetchall():
                     async for branch in left_open:
                         db.execute("INSERT INTO left_open VALUES (?)", (branch,))
@@ -90,13 +90,11 @@ class Seen:
     def close(self) -> None:
         self._db.close()
 
-    def _add(self, finding: Finding) -> None:
-        self._db.executemany("INSERT INTO new_items VALUES (?, ?)", finding.items)
-        if finding.pages:
-            self._db.executemany(
-                "INSERT INTO new_pages VALUES (?, ?)", [(key, finding.branch) for key in finding.pages]
-            )
-            self._db.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (finding.branch, finding.under))
+    def _add(self, memo: Memo) -> None:
+        self._db.executemany("INSERT INTO new_items VALUES (?, ?)", memo.items)
+        if memo.pages:
+            self._db.executemany("INSERT INTO new_pages VALUES (?, ?)", [(key, memo.branch) for key in memo.pages])
+            self._db.execute("INSERT OR IGNORE INTO links VALUES (?, ?)", (memo.branch, memo.under))
 
     def _check_or_create(self) -> None:
         db = self._db

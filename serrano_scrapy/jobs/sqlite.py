@@ -16,6 +16,7 @@ from serrano_scrapy.jobs.records import MissingBlob, escape, pack, unescape, unp
 from serrano_scrapy.jobs.turns import SerialTurns
 
 _BATCH = 1000
+_MEMO_BATCH = 20  # each may be of a page with thousands of items
 _SEEDS_AHEAD = 10_000
 
 
@@ -104,8 +105,8 @@ class SqliteLedger:
                 self._turns.forget()
             if outcome.keys:
                 db.executemany("INSERT INTO item_keys VALUES (?)", [(key,) for key in outcome.keys])
-            if outcome.finding:
-                db.execute("INSERT INTO findings VALUES (?)", (outcome.finding,))
+            if outcome.memo:
+                db.execute("INSERT INTO memos VALUES (?)", (outcome.memo,))
             if marks := [(escape(mark),) for mark in outcome.marks]:
                 db.executemany("INSERT OR IGNORE INTO marks VALUES (?)", marks)
         self._unfinished += len(kept) - 1
@@ -153,23 +154,23 @@ class SqliteLedger:
         """Nobody waits for it."""
 
     def items(self) -> AsyncIterator[bytes]:
-        return self._column("item", "items")
+        return self._column("item", "items", _BATCH)
 
-    def findings(self) -> AsyncIterator[bytes]:
-        return self._column("finding", "findings")
+    def memos(self) -> AsyncIterator[bytes]:
+        return self._column("memo", "memos", _MEMO_BATCH)
 
     async def remaining(self) -> AsyncIterator[Entry]:
         with self._explained():
             for (record,) in self._db.execute("SELECT record FROM entries"):
                 yield unpack(record)
 
-    async def _column(self, name: str, table: str) -> AsyncIterator[bytes]:
+    async def _column(self, name: str, table: str, batch: int) -> AsyncIterator[bytes]:
         """The values that are stored when the iteration starts."""
         with self._explained():
             (last,) = self._db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
-            for start in range(0, last, _BATCH):
+            for start in range(0, last, batch):
                 query = f"SELECT {name} FROM {table} WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
-                for (value,) in self._db.execute(query, (start, min(start + _BATCH, last))).fetchall():
+                for (value,) in self._db.execute(query, (start, min(start + batch, last))).fetchall():
                     yield value
 
     async def failures(self) -> list[bytes]:

@@ -102,6 +102,9 @@ def test_workers_share_keys_and_what_was_seen(project, site, background, tmp_pat
         job["ITEM_PIPELINES"] = {"own.pipes.Slow": 500}
         workers = [background(*project.words("test", settings=job | {"USER_AGENT": n}, start=served.url)) for n in "ab"]
         assert [worker.wait(60) for worker in workers] == [0, 0]
+        redis.client.config_set("rdbcompression", "no")
+        redis.client.save()
+        assert b"price" not in (tmp_path / "dump.rdb").read_bytes()
     assert in_any_order(project.items()) == in_any_order(expected)
     assert len((project.root / "passed").read_text().split()) == len(expected)
     served.log.clear()

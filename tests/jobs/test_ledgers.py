@@ -32,10 +32,10 @@ async def test_an_items_key_goes_to_the_first_entry_that_ends_with_it(job):
     assert await ledger.reserve(["x", "y"], "a") == ["x", "y"]
     assert await ledger.reserve(["z", "y"], "b") is None
     assert await ledger.reserve(["z"], "c") == ["z"]
-    await finish(ledger, "a", keys=["x"], finding=b"\xff")
+    await finish(ledger, "a", keys=["x"], memo=b"\xff")
     await finish(ledger, "c", failure=b"why")
     assert await ledger.reserve(["x", "y", "z"], "b") == ["y", "z"]
-    assert [finding async for finding in ledger.findings()] == [b"\xff"]
+    assert [memo async for memo in ledger.memos()] == [b"\xff"]
     assert sorted([each.id async for each in ledger.remaining()]) == ["b", "c"]
 
 

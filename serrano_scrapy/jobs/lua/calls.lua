@@ -170,7 +170,7 @@ function calls.finish()
   leave_groups(ended)
   for index = request.items[1], request.items[2] do call('RPUSH', ITEMS, ARGV[index]) end
   for _, key in ipairs(request.keys) do call('SADD', ITEM_KEYS, key) end
-  if given(request.finding) then call('RPUSH', FINDINGS, ARGV[request.finding]) end
+  if given(request.memo) then call('RPUSH', MEMOS, ARGV[request.memo]) end
   for _, mark in ipairs(request.marks) do call('SADD', MARKS, mark) end
   return remember({'committed', place(kept, request.heir) and deliver(request.heir, worker) or nil})
 end
@@ -211,8 +211,8 @@ function calls.items()
   return call('LRANGE', ITEMS, request.start, request.start + request.count - 1)
 end
 
-function calls.findings()
-  return call('LRANGE', FINDINGS, request.start, request.start + request.count - 1)
+function calls.memos()
+  return call('LRANGE', MEMOS, request.start, request.start + request.count - 1)
 end
 
 function calls.remaining()
