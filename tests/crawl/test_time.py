@@ -38,8 +38,20 @@ ORDERS = {
     "wrapped timers": f"const later = f => setTimeout(() => f(), 200); {TWO_ASK_AND_ONE_DRAWS}",
     "asking again": """let tries = 0;
         (function ask() { fetch('/same').then(() => ++tries < 6 ? setTimeout(ask, 400) : done()) })()""",
+    "requests that differ only in their bodies": """(async () => {
+          for (let n = 0; n < 27; n++) {
+            const form = new FormData(), method = 'POST';
+            form.set('n', n);
+            await fetch(new Request('/same', {method, body: `${n}`}).clone());
+            for (const body of [form, Uint8Array.of(n)]) await fetch('/same', {method, body});
+          }
+          done() })()""",
+    "a frame in a shadow root answers in time": """let late; setTimeout(() => late = true, 900);
+        onmessage = () => late || done();
+        const root = document.body.appendChild(document.createElement('div')).attachShadow({mode: 'open'});
+        root.innerHTML = '<iframe src=/answer?100></iframe>'""",
     "a frame answers in time": "const t = setTimeout(done, 900, 'late'); "
-    "onmessage = () => out.textContent == 'early' && (clearTimeout(t), done());" + FRAME % "'/answer?700'",
+    "onmessage = () => out.textContent == 0 && (clearTimeout(t), done());" + FRAME % "'/answer?700'",
     "a frame answers too late": "let late; setTimeout(() => late = true, 700); onmessage = () => late && done();"
     + FRAME % "`//localhost:${location.port}/answer?900`",
     "a frame answers a counted wait": "let n = 0; setInterval(() => n++, 50); onmessage = () => n < 20 && done();"
@@ -55,7 +67,7 @@ def test_timers_run_in_the_order_of_a_real_browser(project, site):
         "/slow": lambda asked: time.sleep(0.3) or as_json(1),
         "/answer": "<script>setTimeout(() => parent.postMessage(1, '*'), location.search.slice(1))</script>",
     }
-    cases = {name: f"{OUT}<script>onclick = () => {{ {code} }}</script>" for name, code in ORDERS.items()}
+    cases = {name: f"{OUT}<script>onclick = () => {{ done(0); {code} }}</script>" for name, code in ORDERS.items()}
     texts, _, result = outputs(project, site, cases, "<DO css='#out'/>" + TWICE, pages)
     assert texts == {name: ["ready", "ready"] for name in cases}, result.tail
 

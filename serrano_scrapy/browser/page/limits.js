@@ -53,6 +53,8 @@ export const MAX_RETRIES = 8;
 export const LONG_POLL_MS = 2000;
 /** A page that asks this often for one thing in one move would never stop. */
 export const MAX_SAME_REQUEST = 25;
+/** So much of a binary body tells one request from another. An upload is not copied whole for it. */
+export const KEY_BYTES = 4096;
 /** A number in a request that is this near the present is a cache buster: one day. */
 export const CACHE_BUSTER_MS = 864e5;
 /** An exception this soon after an error reply is put down to it. */

@@ -11,7 +11,7 @@ export function wrapConstructor(name, made) {
   window[name] = new Proxy(window[name], {
     construct(target, args, newTarget) {
       const instance = Reflect.construct(target, args, newTarget);
-      made(instance);
+      made(instance, args);
       return instance;
     },
   });

@@ -7,7 +7,7 @@ import {isWeb} from '../core/text.js';
 import {work} from '../core/work.js';
 import {storageNewsIfUsed} from '../state/storage.js';
 import {advanceClock} from '../time/clock.js';
-import {changes} from '../tree/mutations.js';
+import {changes, hasFrames} from '../tree/mutations.js';
 import {takeSnapshot} from '../tree/snapshots.js';
 import {channelNews} from '../work/channel.js';
 import {hasPausedPolls} from '../work/requests.js';
@@ -43,7 +43,7 @@ export async function settle({origins, stay, snapshot, take, framed, now}) {
   move.active = true;
   move.zero ??= move.began - now;
   // The crawler leaves an opener for its pop-up, and would not come back for its timers.
-  const sharedTime = () => (framed || window.length > 0) && !journey.isOpener ? now : null;
+  const sharedTime = () => (framed || hasFrames()) && !journey.isOpener ? now : null;
   const {busy, next} = CAN_RUN ? await runUntilSteady(sharedTime) : {busy: false, next: null};
   /** @type {import('../messages.js').News} */
   const news = {busy, ...takeJourney()};

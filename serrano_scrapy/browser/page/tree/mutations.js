@@ -12,10 +12,21 @@ export const changes = {
   unchecked: true,  // since layout was last checked
 };
 export const tickTargets = new Set();  // what the running timer of an endless chain has changed
+export const shadowFrames = new Set();
+/** @type {((frame: HTMLIFrameElement) => void)[]} */
+export const shadowFrameHooks = [];
 let mutations = null;
 
 // A dialog's close event comes with the next frame.
 const closesDialog = ({attributeName, target}) => attributeName === 'open' && target.localName === 'dialog' && !target.open;
+
+function noteShadowFrames({addedNodes}) {
+  for (const node of addedNodes) {
+    if (!(node instanceof HTMLIFrameElement) || node.getRootNode() === document) continue;
+    shadowFrames.add(node);
+    shadowFrameHooks.forEach(hook => hook(node));
+  }
+}
 
 function watchMutations(root) {
   mutations ??= new real.MutationObserver(records => {
@@ -23,6 +34,7 @@ function watchMutations(root) {
     changes.version++;
     work.frameWanted ||= records.some(closesDialog);
     attributeChanges(records);
+    if (shadowRoots.size) records.forEach(noteShadowFrames);
     if (timing.running?.chain.endless) records.forEach(record => tickTargets.add(record.target));
   });
   mutations.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
@@ -47,3 +59,6 @@ export function watchDeclaredRoots(parent) {
 }
 
 atDocumentStart(() => watchMutations(document));
+
+// window.length leaves out the frames in shadow roots.
+export const hasFrames = () => window.length > 0 || shadowFrames.values().some(frame => frame.isConnected);

@@ -7,11 +7,12 @@ import {wrapAccessor} from '../core/wrap.js';
 import {LOAD_PATIENCE_MS} from '../limits.js';
 import {BARRIER_PATH, LOADS_IMAGES} from '../settings.js';
 import {whenListenedFor} from '../tree/listeners.js';
-import {watchDeclaredRoots} from '../tree/mutations.js';
+import {shadowFrameHooks, shadowFrames, watchDeclaredRoots} from '../tree/mutations.js';
 
 const loadedTags = new WeakMap();  // with the URL that each has loaded
 const urlOf = tag => tag.src ?? tag.href;
 const isLoaded = tag => loadedTags.get(tag) === urlOf(tag);
+const noteLoaded = ({target}) => loadedTags.set(target, urlOf(target));
 const knownScripts = new Set();
 const awaitedImages = new Set();
 const announcedImages = new WeakMap();
@@ -29,9 +30,12 @@ const resources = new PerformanceObserver(list => noteResources(list.getEntries(
 atDocumentStart(() => {
   resources.observe({type: 'resource', buffered: true});
   noteResources(performance.getEntriesByType('navigation'));
-  for (const type of ['load', 'error']) listen(document, type, ({target}) => loadedTags.set(target, urlOf(target)), true);
+  for (const type of ['load', 'error']) listen(document, type, noteLoaded, true);
   if (codeTraits.has('declares-roots')) listen(document, 'DOMContentLoaded', () => watchDeclaredRoots(document));
 });
+
+// A load event does not leave its shadow root.
+shadowFrameHooks.push(frame => listen(frame, 'load', noteLoaded));
 
 const loadOf = tag => new real.Promise(resolve => {
   for (const type of ['load', 'error']) listen(tag, type, resolve);
@@ -53,7 +57,8 @@ async function loadsEnded() {
 
 function unloadedTags() {
   const tags = [];
-  for (const tag of document.querySelectorAll('script[src], link[rel~=stylesheet], link[rel=modulepreload], iframe[src]')) {
+  const loaders = document.querySelectorAll('script[src], link[rel~=stylesheet], link[rel=modulepreload], iframe[src]');
+  for (const tag of [...loaders, ...shadowFrames.values().filter(frame => frame.isConnected)]) {
     knownScripts.add(urlOf(tag));
     if (!isLoaded(tag) && isWeb(urlOf(tag))) tags.push(tag);
   }

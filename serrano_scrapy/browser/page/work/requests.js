@@ -5,16 +5,13 @@ import {listen, real} from '../core/real.js';
 import {tell} from '../core/tell.js';
 import {begin, hold, work} from '../core/work.js';
 import {wrap, wrapAccessor} from '../core/wrap.js';
-import {
-  CACHE_BUSTER_MS, ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS,
-  PIPE_MS,
-} from '../limits.js';
+import {ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS, PIPE_MS} from '../limits.js';
 import {OPEN_ANSWER, SAME_ANSWER} from '../settings.js';
-import {clock} from '../time/clock.js';
 import {addTimer, isSameTimer, timers, timing} from '../time/timers.js';
 import {noteOutgoing} from './channel.js';
 import {watchPolling} from './polling.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
+import {requestKey} from './request_keys.js';
 import {expectEnd, expectMessages} from './streams.js';
 
 export const requests = {
@@ -25,12 +22,8 @@ export const requests = {
   heldPolls: [],
 };
 
-const isCacheBuster = number => number < 1 || [1, 1000].some(unit => Math.abs(number * unit - clock.epoch) < CACHE_BUSTER_MS);
-
-// Notes a request. A timer that asks for the same thing twice is a heartbeat; cache busters do not hide it.
-function noteRequest(url, body) {
-  const text = `${url} ${typeof body === 'string' || body instanceof URLSearchParams ? body : ''}`;
-  const key = text.replace(/\b0\.\d{8,}|\b\d{10}(\d{3})?\b/g, digits => isCacheBuster(Number(digits)) ? '' : digits);
+// Notes a request. A timer that asks for the same thing twice is a heartbeat.
+function noteRequest(key) {
   const timer = timing.running;
   if (!requests.asked.has(key)) {
     const byEvent = move.isEvent && (!timer || timer.id >= move.firstTimerId);
@@ -84,7 +77,7 @@ const streamBodies = new WeakSet();
 const wholeResponses = new WeakSet();
 const realBody = Object.getOwnPropertyDescriptor(Response.prototype, 'body').get;
 wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) => {
-  const url = args[0]?.url ?? args[0], asked = noteRequest(url, args[1]?.body);
+  const url = args[0]?.url ?? args[0], asked = noteRequest(requestKey(args[0], args[1]));
   whenAllowed(asked, () => {
     const end = beginRequest(asked, args[1]?.method ?? args[0]?.method ?? 'GET', url);
     real.then.call(move.playback ? fetchRecorded(args) : fetch.apply(window, args), response => {
@@ -137,7 +130,7 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   const opened = xhrUrls.get(self);
   if (move.trial) return void (move.trial.asked = true);
   if (!opened || opened.sync || opened.end) return send.apply(self, args);
-  const asked = noteRequest(opened.url, args[0]);
+  const asked = noteRequest(requestKey(opened.url, {body: args[0]}));
   whenAllowed(asked, () => {
     if (move.playback) sendRecorded(self, opened); else send.apply(self, args);
     const end = opened.end = beginRequest(asked, opened.method, opened.url);
