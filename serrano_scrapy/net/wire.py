@@ -14,7 +14,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from serrano_scrapy.net.credentials import Credentials
 from serrano_scrapy.web.http import SAFE_METHODS, STAMP, Purpose, new_stamp
-from serrano_scrapy.web.identity import HINTS, client_hints
+from serrano_scrapy.web.identity import client_hints
 
 WIRE = "serrano_wire"
 PAGE_SLOT = "serrano_scrapy"  # the download slot of what pages load for themselves
@@ -103,12 +103,13 @@ class WireMiddleware:
 
 def _add_browser_headers(request: Request, wire: Wire) -> None:
     """Last of all, so that the hints fit a user agent that a middleware has chosen."""
-    headers = request.headers
-    for name, value in wire.browser_headers.items():
-        headers.setdefault(name, value)
-    if wire.is_secure and HINTS[0] not in headers and (agent := headers.get("User-Agent")):
-        for name, value in client_hints(agent.decode("latin-1")).items():
-            headers.setdefault(name, value)
+    headers, added = request.headers, wire.browser_headers
+    given = set(map(bytes.lower, headers))
+    if wire.is_secure and b"sec-ch-ua" not in given and (agent := headers.get(b"User-Agent")):
+        added = added | client_hints(agent.decode("latin-1"))
+    # Headers' own methods would search all the names again for each one.
+    missing = {key: [value.encode()] for name, value in added.items() if (key := name.encode()).lower() not in given}
+    dict.update(headers, missing)
 
 
 def _retry_after(response: Response) -> float:

@@ -150,14 +150,16 @@ def test_downloads(project, site):
         <button name=n value=form>x</button></form>
       <a href=/note.txt download onclick=1>x</a><a href="data:text/plain,data" download=d>x</a>
       <b onclick="Object.assign(document.createElement('a'), {download: 'made.csv',
-        href: window.URL.createObjectURL(new Blob(['blob']))}).click()">x</b>"""
+        href: window.URL.createObjectURL(new Blob(['blob']))}).click()">x</b>
+      <b onclick="window.open(window.URL.createObjectURL(new Blob(['opened'], {type: 'application/pdf'})))">x</b>
+      <b onclick="location = window.URL.createObjectURL(new Blob(['shown'], {type: 'application/pdf'}))">x</b>"""
     served = site({"/": page, "/file": file, "/note.txt": Answer("note", type="text/plain")})
     leaf = "<VAR name='file' xpath='file()'/>" + SAVE
     result = project.run(served.url, click_each("a, b, button"), {"FILES_STORE": "files"}, Leaf=leaf)
     assert {item["out"] for item in result.items} == {"list"}, result.tail
     assert all(item["file"] for item in result.items), result.items
     contents = {(project.root / "files" / item["file"]).read_text(): item["file"] for item in result.items}
-    assert sorted(contents) == ["blob", "data", "form", "link", "note", "script", "window"]
+    assert sorted(contents) == ["blob", "data", "form", "link", "note", "opened", "script", "shown", "window"]
     assert contents["link"].startswith("a_b-")
     assert contents["blob"].endswith(".csv")
     assert project.run(served.url, click_each("a"), Leaf=leaf).says("FILES_STORE").status == 1

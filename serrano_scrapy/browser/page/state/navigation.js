@@ -27,6 +27,9 @@ async function keepDownload(url, name) {
   journey.download = {url: location.href, name, type: blob.type, body: toBase64(await blob.arrayBuffer())};
 }
 
+// A file that the page has made and only shows, as it would a PDF, is a download too.
+const isMadeFile = url => url?.startsWith('blob:');
+
 // This kind of download fires no navigate event.
 const keepDataLink = link => link.href.startsWith('data:') && hold(keepDownload(link.href, link.download));
 
@@ -40,12 +43,12 @@ export function resumeNavigation() {
 function onNavigate(event) {
   const {url, sameDocument} = event.destination;
   if (move.trial) {
-    const isPlain = !sameDocument && !event.formData && event.downloadRequest === null;
+    const isPlain = !sameDocument && !event.formData && event.downloadRequest === null && !isMadeFile(url);
     move.trial.destinations.push(isPlain ? url : 'elsewhere');
     event.preventDefault();
-  } else if (event.downloadRequest !== null) {
+  } else if (event.downloadRequest !== null || (isMadeFile(url) && window === top && !sameDocument)) {
     event.preventDefault();
-    hold(keepDownload(url, event.downloadRequest));
+    hold(keepDownload(url, event.downloadRequest ?? ''));
   } else if (sameDocument) {
     stir();
   } else if (journey.retired || journey.stays || isNativeRefresh(url)) {
@@ -74,6 +77,10 @@ atDocumentStart(() => {
 wrap(window, 'open', (open, self, args) => {
   if (move.trial) return move.trial.destinations.push('a window') && null;
   const url = args[0] ? URL.parse(args[0], document.baseURI)?.href : 'about:blank';
+  if (isMadeFile(url)) {
+    hold(keepDownload(url, ''));
+    return null;
+  }
   if (!isWeb(url) && !/^(about|javascript):/.test(url)) {
     journey.refused = url;
     return null;
@@ -108,7 +115,7 @@ listen(window, 'click', event => {
   const link = event.composedPath().find(node => node.matches?.('a[href], area[href]'));
   if (typeof link?.href !== 'string') return;
   if (link.hasAttribute('download')) return keepDataLink(link);
-  if (isWeb(link.href)) return keepInTab(link, event);
+  if (isWeb(link.href) || isMadeFile(link.href)) return keepInTab(link, event);
   // The browser drops a click on a file: link without an event.
   if (!/^(javascript|about):/.test(link.href)) addTimer('timeout', () => event.defaultPrevented || (journey.refused = link.href), 0, []);
 }, true);
@@ -116,7 +123,7 @@ listen(window, 'submit', event => { stir(); keepInTab(event.target, event); }, t
 wrap(HTMLFormElement.prototype, 'submit', (submit, self) => { stir(); keepInTab(self); submit.call(self); });
 wrap(HTMLElement.prototype, 'click', (click, self) => {
   if (!self.isConnected && self.localName === 'a') {
-    if (self.hasAttribute('download')) keepDataLink(self); else if (isWeb(self.href)) keepInTab(self);
+    if (self.hasAttribute('download')) keepDataLink(self); else if (isWeb(self.href) || isMadeFile(self.href)) keepInTab(self);
   }
   click.call(self);
 });
