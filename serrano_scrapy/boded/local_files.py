@@ -1,6 +1,6 @@
 """Which local files a script may read: those that the user names, and those in its own folder."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from serrano_scrapy.boded.expressions import PLACEHOLDER, Template
@@ -9,7 +9,7 @@ from serrano_scrapy.boded.expressions import PLACEHOLDER, Template
 def local_file(
     template: Template,
     text_of: Callable[[str], str],
-    arguments: Mapping[str, object],
+    arguments: Collection[str],
     read: Collection[str],
     folder: Path | None,
 ) -> Path:

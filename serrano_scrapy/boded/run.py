@@ -2,9 +2,8 @@
 
 import json
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
-from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -12,6 +11,7 @@ from lxml import etree
 
 from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.finds import Finds
+from serrano_scrapy.boded.inputs import Inputs
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
 from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook
 from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
@@ -45,6 +45,7 @@ class Program(Protocol):
 
     file: str
     arguments: dict[str, Any]
+    inputs: Inputs
 
     @property
     def steps(self) -> Sequence[Runnable]: ...
@@ -60,8 +61,6 @@ class Program(Protocol):
     def is_rightly_empty(self, service: str, page: Page) -> bool: ...
 
     def names_below(self, number: int) -> set[str]: ...
-
-    def local_file(self, template: Template, text_of: Callable[[str], str] | None = None) -> Path: ...
 
     def place(self, line: int | None) -> str: ...
 

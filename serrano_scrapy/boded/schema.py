@@ -8,8 +8,8 @@ from inspect import getdoc
 from lxml import etree
 
 from serrano_scrapy.boded.attributes import Declared, declared
-from serrano_scrapy.boded.script import Init, Root, Service
-from serrano_scrapy.boded.steps import STEPS, LoginStep
+from serrano_scrapy.boded.script_reader import Init, Root
+from serrano_scrapy.boded.steps import STEPS, LoginStep, Service
 from serrano_scrapy.dom.tree import Element
 
 XS = "http://www.w3.org/2001/XMLSchema"

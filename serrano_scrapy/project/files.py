@@ -86,7 +86,8 @@ def read_script(
     path: Path, settings: BaseSettings, arguments: Mapping[str, Any] | None, text: str | None = None
 ) -> tuple[Script, dict[str, str]]:
     """The script, and the text of each wrapper that it names. With `arguments` None, any argument may be named."""
-    from serrano_scrapy.boded.script import Script, Surroundings
+    from serrano_scrapy.boded.inputs import Surroundings
+    from serrano_scrapy.boded.script import Script
 
     wrappers, folder = {}, path.resolve().parent
 

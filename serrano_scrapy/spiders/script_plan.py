@@ -61,7 +61,9 @@ class ScriptPlan(Plan):
             if service.takes_screenshots:
                 browsing.options = replace(browsing.options, paints=True, images=True)
         self._folder, self._wrappers = folder, wrappers
-        self._list = UrlList(runner.arguments["urls"], runner.arguments.get("column")) if script.has_url_list else None
+        self._list = (
+            UrlList(runner.arguments["urls"], runner.arguments.get("column")) if script.inputs.has_url_list else None
+        )
         self._start: Event | None = None
 
     async def load(self) -> None:
@@ -217,9 +219,9 @@ class ScriptPlan(Plan):
             yield f'{self.script.place(self._ever[0].line)}: without BODED_SEEN, once="ever" holds for this crawl only'
         script, runner = self.script, self._runner
         yield from filter(None, (rows.remark for _, rows in script.files))
-        column = ["column"] if script.files or script.has_url_list else []
+        column = ["column"] if script.files or script.inputs.has_url_list else []
         code = [step.js.source for step in script.steps if isinstance(step, Do | Var) and step.js]
-        read = {"script", *column, *script.names, *named_in(self._wrappers.values(), code)}
+        read = {"script", *column, *script.inputs.used, *named_in(self._wrappers.values(), code)}
         yield from unread(runner.arguments, read, runner.crawler.settings)
         for step in self.script.steps:
             place, selector = self.script.place(step.line), getattr(step, "selector", None)

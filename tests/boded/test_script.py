@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from serrano_scrapy.boded.attributes import declared
-from serrano_scrapy.boded.script import Script, Surroundings
+from serrano_scrapy.boded.inputs import Surroundings
+from serrano_scrapy.boded.script import Script
 from serrano_scrapy.boded.steps import STEPS
 from serrano_scrapy.errors import ScriptError
 

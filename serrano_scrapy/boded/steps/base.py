@@ -1,18 +1,18 @@
 """What all steps share. Each kind is one class: its attributes, its checks and what it does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
-from serrano_scrapy.boded.expressions import Selector, Template
+from serrano_scrapy.boded.expressions import Selector
+from serrano_scrapy.boded.inputs import Inputs
 from serrano_scrapy.boded.outlook import Role
 from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
-from serrano_scrapy.boded.series import FileSeries
 from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.text import text_of
@@ -26,6 +26,7 @@ class Names(Protocol):
     """What a step may name. Each raises ValueError if there is no such thing."""
 
     locale: Locale | None
+    inputs: Inputs
 
     def service(self, name: str) -> Service: ...
 
@@ -33,11 +34,7 @@ class Names(Protocol):
 
     def wrapper(self, name: str) -> Wrapper: ...
 
-    def rows(self, file: Template, columns: Sequence[str]) -> FileSeries | None: ...
-
     def columns_of(self, loop: str, number: int) -> list[str]: ...
-
-    def constant(self, template: Template) -> str | None: ...
 
     @property
     def public_variables(self) -> list[str]: ...

@@ -81,7 +81,7 @@ class Issuing(Step):
         if self.type != "ONCHANGE" or not self.value or not takes_file(element):
             return None
         try:
-            return read_upload(run.script.local_file(self.value, lambda name: run.text(name, scope)))
+            return read_upload(run.script.inputs.local_file(self.value, lambda name: run.text(name, scope)))
         except ValueError as error:
             raise PageError(str(error)) from None
 

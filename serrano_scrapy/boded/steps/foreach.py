@@ -83,10 +83,10 @@ class Foreach(Collecting):
         super().complete(script)
         self.columns = script.columns_of(self.name, self.number)
         if self.list_file:
-            self.rows = script.rows(self.list_file, self.columns)
+            self.rows = script.inputs.rows(self.list_file, self.columns)
         elif self.numbers and self.columns:
             raise ValueError(f"{self.name} is a number, which has no column {self.columns[0]!r}")
-        elif self.numbers and (text := script.constant(self.numbers)) is not None:
+        elif self.numbers and (text := script.inputs.constant(self.numbers)) is not None:
             Numbers(text)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:

@@ -29,7 +29,7 @@ class FileRows(Spool):
             raise SourceError("there is no row in this file", self._file)
 
     def _below_headings(self, rows: Iterator[Row], names: Sequence[str]) -> Iterator[Row]:
-        """Where no column is named, only the user knows whether the first row is one. So the crawl says what it took."""
+        """With no column named, only the user knows if the first row is data. So the crawl says what it assumed."""
         top, rows = with_headings(rows, self._file, names)
         if not top or names:
             return rows
