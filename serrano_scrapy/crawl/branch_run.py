@@ -118,6 +118,7 @@ class BranchRun:
             self._error = error
             return False
         self.harvest.clear()
+        self._repeats.start_over()
         self._error = None
         return True
 

@@ -44,6 +44,10 @@ class Repeats:
             return is_first
         return await self._job.claim(key, self._entry)
 
+    def start_over(self) -> None:
+        """Where the last try ended, such as on a login page, is not a page that it has read. Its own URL still is."""
+        del self._pages[1 if self._branch.visits else 0 :]
+
     async def fresh_items(self, harvest: Harvest) -> list[Any]:
         """Raises Stopped, or SetupError."""
         if not harvest.keys and not self._job.ledger.durable:

@@ -79,12 +79,16 @@ class Job:
         return await self.ledger.claim(self.vault.claim_name(key), entry.id)
 
     async def note(self, name: str, value: bytes) -> None:
-        """A small value that all workers and later runs see at once."""
-        await self.ledger.note(self.vault.name(name.encode()), self.vault.lock(value))
+        """A small value that all workers and later runs see at once. Who reads it learns what is secret, too."""
+        secrets = json.dumps(self._secrets.names()).encode()
+        await self.ledger.note(self.vault.name(name.encode()), self.vault.lock(secrets + b"\n" + value))
 
     async def noted(self, name: str) -> bytes | None:
-        stored = await self.ledger.noted(self.vault.name(name.encode()))
-        return None if stored is None else self.vault.unlock(stored)
+        if (stored := await self.ledger.noted(self.vault.name(name.encode()))) is None:
+            return None
+        secrets, _, value = self.vault.unlock(stored).partition(b"\n")
+        self._secrets.recall(json.loads(secrets))
+        return value
 
     async def items(self) -> AsyncIterator[dict[str, Any]]:
         async for item in self.ledger.items():
