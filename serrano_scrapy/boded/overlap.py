@@ -23,6 +23,13 @@ def shown_again(before: Rows, now: Rows, scrolled: bool, backwards: bool = False
     return _common(before, now) if len(landmarks) > max(len(before) / 2, 1) else set()
 
 
+def is_turned(before: str, now: str) -> bool:
+    """Whether a page's words have given way to others. One that grows loses a few at most, such as its counter."""
+    old, new = Counter(before.split()), Counter(now.split())
+    lost, gained = (old - new).total(), (new - old).total()
+    return 0 < gained <= 2 * lost
+
+
 def _all_kept(before: Rows, now: Rows) -> set[int] | None:
     """Where the earlier rows are, if the list has only grown."""
     kept: set[int] = set()

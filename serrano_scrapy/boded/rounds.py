@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from itemadapter import ItemAdapter
 
-from serrano_scrapy.boded.overlap import Rows, shown_again
+from serrano_scrapy.boded.outlook import content_mark
+from serrano_scrapy.boded.overlap import Rows, is_turned, shown_again
 from serrano_scrapy.boded.run import Runnable, ServiceRun
 from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.dom.bearings import Bearings
+from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.state.branch import Fork
 from serrano_scrapy.state.event import Event
 
@@ -29,40 +32,56 @@ type Lists = dict[Hashable, list[Likeness]]  # a round may read several
 
 
 class Rounds:
-    def __init__(self, run: ServiceRun, steps: Sequence[Runnable], scope: Scope) -> None:
-        self._run, self._steps, self._scope = run, steps, scope
+    def __init__(self, run: ServiceRun, steps: Sequence[Runnable], readers: Sequence[Runnable], scope: Scope) -> None:
+        """`readers` are the steps that the loop is for: its own, or those after it."""
+        self._run, self._steps, self._readers, self._scope = run, steps, readers, scope
         self.event: Event | None = None  # that leads from one round to the next
+        self.have_come_round = False  # to an earlier page under a new URL
+        self._page = run.replica.page  # as the last round left it
+        self._contents: set[str | None] = set()
         self._items: Lists = {}
         self._forks: Lists = {}
         run.compares_forks = True
 
+    @property
+    def _scrolled(self) -> bool:
+        return bool(self.event and (self.event.type in ("ONSCROLL", "ONDRAG") or self.event.value in SCROLLING_KEYS))
+
     async def next(self) -> None:
-        run = self._run
+        run, before, page = self._run, self._page, self._run.replica.page
+        if page.url != before.url and not self._scrolled:
+            # Some servers answer any number past the last with the last page.
+            self._contents.add(content_mark(self._readers, before))
+            if (content := content_mark(self._readers, page)) and content in self._contents:
+                self.have_come_round = True
+                return
         items, forks = run.harvest.items, run.harvest.forks
         first_item, first_fork = len(items), len(forks)
         await run.steps(self._steps, replace(self._scope, lists={}))
         finished = list(map(run.host.finished, items[first_item:]))
-        items[first_item:], self._items = _news(finished, _of_item, self._items, self.event)
-        forks[first_fork:], self._forks = _news(forks[first_fork:], _of_fork, self._forks, self.event)
+        items[first_item:], self._items = self._news(finished, _of_item, self._items, page)
+        forks[first_fork:], self._forks = self._news(forks[first_fork:], _of_fork, self._forks, page)
+        self._page = run.replica.page
 
+    def _news[T](
+        self, given: list[T], describe: Callable[[T], tuple[Hashable, Likeness]], before: Lists, page: Page
+    ) -> tuple[list[T], Lists]:
+        """Those that the round before did not have, and the lists that they all make."""
+        now: Lists = defaultdict(list)
+        places = []
+        for name, likeness in map(describe, given):
+            places.append((name, len(now[name])))
+            now[name].append(likeness)
+        old = {name: self._shown_again(before.get(name, []), now[name], page) for name in now}
+        return [each for each, (name, n) in zip(given, places, strict=True) if n not in old[name]], now
 
-def _news[T](
-    given: list[T], describe: Callable[[T], tuple[Hashable, Likeness]], before: Lists, event: Event | None
-) -> tuple[list[T], Lists]:
-    """Those that the round before did not have, and the lists that they all make."""
-    now: Lists = defaultdict(list)
-    places = []
-    for name, likeness in map(describe, given):
-        places.append((name, len(now[name])))
-        now[name].append(likeness)
-    if not event:
-        return given, now
-    scrolled = event.type in ("ONSCROLL", "ONDRAG") or event.value in SCROLLING_KEYS
-    old = {
-        name: shown_again(*_rows(before.get(name, []), likenesses), scrolled, event.value in BACKWARDS)
-        for name, likenesses in now.items()
-    }
-    return [each for each, (name, position) in zip(given, places, strict=True) if position not in old[name]], now
+    def _shown_again(self, before: list[Likeness], now: list[Likeness], page: Page) -> set[int]:
+        backwards = bool(self.event and self.event.value in BACKWARDS)
+        old = shown_again(*_rows(before, now), self._scrolled, backwards)
+        # One row is too few to tell another page by.
+        if old and len(before) == 1 and not self._scrolled and is_turned(text_of(self._page.root), text_of(page.root)):
+            return set()
+        return old
 
 
 def _rows(before: list[Likeness], now: list[Likeness]) -> tuple[Rows, Rows]:

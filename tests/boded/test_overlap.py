@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from serrano_scrapy.boded.overlap import shown_again
+from serrano_scrapy.boded.overlap import is_turned, shown_again
 
 
 def news(before, now, scrolled, backwards=False):
@@ -50,6 +50,12 @@ def test_after_scrolling(before, now, new):
 
 def test_after_scrolling_up():
     assert news("bcx", "xab", scrolled=True, backwards=True) == list("xa")
+
+
+def test_a_page_that_grows_is_not_turned():
+    assert is_turned("Order 1: paid", "Order 2: paid")
+    assert not is_turned("2 of 9: a b", "5 of 9: a b c d e")
+    assert not is_turned("a b more", "a b")
 
 
 @settings(derandomize=True, max_examples=60)

@@ -34,7 +34,7 @@ def test_each_row_of_a_recycling_list_is_clicked_once(project, site):
 
 
 def pager(pages, draw="list.innerHTML ="):
-    return f"""<ul id=list></ul><button onclick='turn()'>next</button><script>const pages = {pages};
+    return f"""<p id=out></p><ul id=list></ul><button onclick='turn()'>next</button><script>const pages = {list(pages)};
       function turn() {{ {draw} [...pages.shift()].map(row => '<li class=row>' + row).join('');
         document.querySelector('button').disabled = !pages.length }} turn()</script>"""
 
@@ -48,6 +48,7 @@ def test_rounds_of_clicks(project, site):
     cases = {
         "equal rows on two pages": (pager(["ax", "xb", "b"]), "abbxx"),
         "a growing list with equal rows": (pager(["ax", "xa"], "list.innerHTML +="), "aaxx"),
+        "equal records, one to a page": (pager("xxb", "out.textContent = pages.length; list.innerHTML ="), "bxx"),
         "a window that slides": (pager(["abc", "bcd", "cde"]), "abcde"),
         "buttons that a class hides": (sections("className = 'gone'"), "012"),
         "buttons that are disabled": (sections("disabled = true"), "012"),
@@ -57,9 +58,19 @@ def test_rounds_of_clicks(project, site):
     assert texts == {name: list(rows) for name, (_, rows) in cases.items()}, result.tail
 
 
+def test_a_loop_ends_where_the_server_repeats_its_last_page(project, site):
+    def page(asked):
+        number = int(asked.query.get("page", 1))
+        return f"<p class=row>{min(number, 2)}</p><a href='/?page={number + 1}'>next</a>"
+
+    served = site({"/": page})
+    project.run(served.url, f"<DO css='a' repeat='true' max='9'>{ROWS}</DO>").expect(saved(1, 2))
+    assert served.hits("/") == 3
+
+
 def test_max_says_when_it_cuts_a_loop_short(project, site):
     loops = [f"<DO css='button' repeat='true' max='{count}'/>" for count in (1, 2)]
-    result = project.run(site({"/": pager(list("abcd"))}).url, "\n".join(loops) + ROWS)
+    result = project.run(site({"/": pager("abcd")}).url, "\n".join(loops) + ROWS)
     result.expect(saved("d")).says('test.xml:2: DO was cut short by max="1"')
     assert 'max="2"' not in result.output
 

@@ -195,11 +195,13 @@ class Do(Issuing, Collecting):
                 await run.look_twice(readers, scope, outlook(readers, page, scope.node), blame)
 
         async def next_event() -> Event | None:
+            if rounds.have_come_round:
+                return None
             if event := await self._awaited_event(run, scope, Blame.NONE):
                 rounds.event = event
             return event
 
-        rounds = Rounds(run, self.steps, scope)
+        rounds = Rounds(run, self.steps, readers, scope)
         if self.steps and run.replica.is_in_doubt:
             await run.look_twice(self.steps, scope, None, Blame.NONE)
         await rounds.next()
