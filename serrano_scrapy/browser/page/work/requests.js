@@ -3,16 +3,16 @@
 import {move} from '../core/move.js';
 import {listen, real} from '../core/real.js';
 import {tell} from '../core/tell.js';
-import {begin, hold, work} from '../core/work.js';
+import {begin, hold} from '../core/work.js';
 import {wrap, wrapAccessor} from '../core/wrap.js';
-import {ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS, PIPE_MS} from '../limits.js';
+import {ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS, PIPE_MS, STREAM_PATIENCE_MS} from '../limits.js';
 import {OPEN_ANSWER, SAME_ANSWER} from '../settings.js';
 import {addTimer, isSameTimer, timers, timing} from '../time/timers.js';
-import {noteOutgoing} from './channel.js';
+import {Channel, noteOutgoing} from './channel.js';
 import {watchPolling} from './polling.js';
 import {fetchRecorded, RECORDED_XHR_PARTS, sendRecorded, xhrUrls} from './recorded.js';
 import {requestKey} from './request_keys.js';
-import {expectEnd, expectMessages} from './streams.js';
+import {expectEnd, expectMessages, noteEnd} from './streams.js';
 
 export const requests = {
   asked: new Map(),  // in this move
@@ -103,6 +103,7 @@ wrap(window, 'fetch', (fetch, self, args) => new real.Promise((resolve, reject) 
 for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
   wrap(Response.prototype, name, (read, self) => {
     if (streamBodies.has(self)) return read.call(self);
+    if (!wholeResponses.has(self)) noteEnd(realBody.call(self));  // it is only slow: the page waits for all of it
     return hold(self.ok ? read.call(self) : read.call(self).finally(() => noteStatus(self.status, self.url)));
   });
 }
@@ -142,7 +143,10 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
 });
 // A page that reads a reply which is still coming does not wait for its end.
 wrapAccessor(XMLHttpRequest.prototype, 'responseText', 'get', xhr => {
-  if (xhr.readyState !== 3 || xhr.getResponseHeader('pragma') !== OPEN_ANSWER) return;
-  work.streams = true;
-  xhrUrls.get(xhr)?.end?.();
+  const opened = xhrUrls.get(xhr);
+  if (xhr.readyState !== 3 || !opened || opened.channel || xhr.getResponseHeader('pragma') !== OPEN_ANSWER) return;
+  const channel = opened.channel = new Channel('stream', xhr.responseURL, STREAM_PATIENCE_MS);
+  listen(xhr, 'progress', () => channel.heard());
+  listen(xhr, 'loadend', () => channel.close());
+  opened.end?.();
 });

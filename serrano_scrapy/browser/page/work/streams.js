@@ -21,6 +21,8 @@ export function expectMessages(stream, url) {
   channels.get(stream).expect();
 }
 
+export const noteEnd = stream => channels.get(stream)?.close();
+
 const inherit = (source, derived) => channels.has(source) && channels.set(derived, channels.get(source));
 
 function holdRead(source, reading) {
