@@ -185,9 +185,11 @@ def test_work_that_ends_is_waited_for_and_replayed(project, site, page):
 
 
 def test_endless_work_holds_nothing(project, site):
-    cases = {name: on_click(f"setTimeout(done, 1500); {code}") for name, code in ENDLESS.items()}
+    # An event that changed nothing would get a second look, in real time.
+    answer = "setTimeout(done, 1500); onkeydown = () => out.append('!')"
+    cases = {name: on_click(f"{answer}; {code}") for name, code in ENDLESS.items()}
     texts, served, result = outputs(project, site, cases, "<DO css='button'/>" + TWICE, PAGES)
-    assert texts == {name: ["ready", "ready"] for name in cases}, result.tail
+    assert texts == {name: ["ready!", "ready!"] for name in cases}, result.tail
     assert served.hits("/beat") <= 2 + 9 + 10  # an interval, what may be a retry, and one answer again and again
 
 

@@ -1,5 +1,6 @@
 // Notices changes of the DOM, in shadow roots too.
 
+import {shadowRootOf} from '../../../dom/dump.js';
 import {real} from '../core/real.js';
 import {atDocumentStart} from '../core/start.js';
 import {work} from '../core/work.js';
@@ -55,7 +56,10 @@ wrap(Element.prototype, 'attachShadow', (attach, self, args) => watchRoot(attach
  * @param {ParentNode} parent
  */
 export function watchDeclaredRoots(parent) {
-  for (const {shadowRoot} of parent.querySelectorAll('*')) if (shadowRoot) watchDeclaredRoots(watchRoot(shadowRoot));
+  for (const element of parent.querySelectorAll('*')) {
+    const root = shadowRootOf(element);
+    if (root) watchDeclaredRoots(watchRoot(root));
+  }
 }
 
 atDocumentStart(() => watchMutations(document));
