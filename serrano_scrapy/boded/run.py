@@ -13,10 +13,11 @@ from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.finds import Finds
 from serrano_scrapy.boded.inputs import Inputs
 from serrano_scrapy.boded.nodes import pack_node, unpack_node
-from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook
+from serrano_scrapy.boded.outlook import Outlook, Peeking, Role, impression, outlook, seeking
 from serrano_scrapy.boded.replica import AnyReplica, Blame, Impression
 from serrano_scrapy.boded.scope import AROUND, Scope
 from serrano_scrapy.dom.bearings import Bearings, bearings
+from serrano_scrapy.dom.forms import looks_disabled
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, value_of
 from serrano_scrapy.dom.xpath_nodes import is_node
@@ -121,6 +122,8 @@ class ServiceRun:
         scope = Scope(dict(task.variables), nodes, node, page=replica.page)
         self.finds.found |= replica.page.url == BLANK
         holder = self.script.steps[task.steps]
+        if task.looks_disabled and any(seeking(holder.steps)) and outlook(holder.steps, replica.page) == task.before:
+            return
         try:
             await self.steps_or_failure([holder] if task.part else holder.steps, scope)
         finally:
@@ -133,7 +136,7 @@ class ServiceRun:
             self.harvest.fail(self.script.place(self.script.steps[task.steps].line), replica.page.url, cause)
 
     def _is_rightly_empty(self) -> bool:
-        return self.script.is_rightly_empty(self.task.service, self.replica.page)
+        return self.task.looks_disabled or self.script.is_rightly_empty(self.task.service, self.replica.page)
 
     async def look_twice(
         self, steps: Sequence[Peeking], scope: Scope, before: Outlook | None, blame: Blame = Blame.ANY
@@ -226,7 +229,8 @@ class ServiceRun:
         self, step: Runnable, scope: Scope, event: Event, task: Task, optional: bool, with_page: bool
     ) -> None:
         """`with_page`: the branch keeps this page if the event brings only a file."""
-        origin = self._bearings(event.element)
+        element = event.element
+        origin = self._bearings(element)
         try:
             event = await self.replica.pin(event)
         except Skipped as cause:
@@ -236,6 +240,7 @@ class ServiceRun:
         branch.optional, branch.is_next = optional, step.role is Role.NEXT
         if not event.visits:
             task.before = self._outlook_of(task.steps)
+            task.looks_disabled = element is not None and looks_disabled(element)
         once = once_key(task.service, branch.visits) if task.once and branch.visits else None
         self.harvest.forks.append(Fork(branch, scope.turn, once, None if event.visits else origin))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import islice
 
 from serrano_scrapy.dom.tree import Element
 
@@ -19,6 +20,7 @@ _FORMATS = {
     "time": re.compile(_TIME),
     "week": re.compile("[0-9]{4,}-W(?:0[1-9]|[1-4][0-9]|5[0-3])"),
 }
+_DISABLED_CLASS = re.compile(r"disabled(?!:)", re.IGNORECASE)
 _CONTROLS = frozenset({"button", "fieldset", "input", "optgroup", "option", "select", "textarea"})
 
 
@@ -140,6 +142,12 @@ def rivals(element: Element) -> Iterator[Element]:
                 yield from select.iter("option")
     elif group := radio_group(element):
         yield from (other for other in element.getroottree().iter("input") if radio_group(other) == group)
+
+
+def looks_disabled(element: Element) -> bool:
+    """By a class, its own or its parent's. That is only a convention, so it is no reason not to click."""
+    line = (element, *islice(element.iterancestors(), 1))
+    return any(_DISABLED_CLASS.search(each.get("class", "")) for each in line)
 
 
 def is_disabled(element: Element) -> bool:

@@ -36,6 +36,7 @@ class Task:
     once: bool = False
     ever: bool = False  # `once` holds across crawls
     before: dict[str, str] | None = None  # what its steps would have found before the event
+    looks_disabled: bool = False  # the event's element, so the event may rightly have no effect
     matched: bool | None = None  # whether any VAR has on this page; None before the first
     recorded_from: list[int] | None = None  # in a recording: the parent's tape, and the place among its forks
 

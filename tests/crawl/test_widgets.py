@@ -33,6 +33,12 @@ def test_each_row_of_a_recycling_list_is_clicked_once(project, site):
     assert texts == {name: numbers(9) for name in cases}, result.tail
 
 
+def test_an_element_that_only_looks_disabled_is_tried(project, site):
+    page = f"""{OUT}<b class='day is-disabled'>1</b><b class='day zoom-disabled' onclick='done(2)'>2</b>
+      <b class='day is-disabled' onclick='out.remove()'>3</b>"""
+    project.run(site({"/": page}).url, click_each("b"), Leaf=SAVE).expect(saved(2))
+
+
 def pager(pages, draw="list.innerHTML ="):
     return f"""<p id=out></p><ul id=list></ul><button onclick='turn()'>next</button><script>const pages = {list(pages)};
       function turn() {{ {draw} [...pages.shift()].map(row => '<li class=row>' + row).join('');
