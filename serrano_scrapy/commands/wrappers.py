@@ -30,7 +30,8 @@ ACTIONS = {
     "record": Subcommand("serrano_scrapy.commands.upkeep:record", "NAME", 1, 1, ("-a", "--pages")),
     "test": Subcommand("serrano_scrapy.commands.upkeep:test", "[NAME...]", 0, None, ("-a", "--live", "--fix")),
     "show": Subcommand("serrano_scrapy.commands.show:run", "URL", 1, 1, ("-a", "--css", "--xpath")),
-    "play": Subcommand("serrano_scrapy.commands.play:run", "URL", 1, 1, ("-a", "--port", "--no-open")),
+    "new": Subcommand("serrano_scrapy.commands.new:run", "URL", 1, 1, ("-a", "--output")),
+    "play": Subcommand("serrano_scrapy.commands.play:run", "URL|NAME", 1, 1, ("-a", "--port", "--no-open")),
 }
 
 
@@ -48,6 +49,7 @@ class Command(ScrapyCommand):
             "check: find the faults in scripts and wrappers. schema: write the schemas for editors. "
             "record: save a short crawl as a fixture. test: run the wrappers on their fixtures, or on the live site. "
             "show: print a page once it is steady, or what a selector gives on it. "
+            "new: write a script for a page's main list. "
             "play: write one by pointing and clicking, in a web page."
         )
 
@@ -61,6 +63,7 @@ class Command(ScrapyCommand):
         parser.add_argument("--fix", action="store_true", default=None, help="test --live: write the proposals")
         parser.add_argument("--css", metavar="SELECTOR", help="show: print the text of each match")
         parser.add_argument("--xpath", metavar="EXPRESSION", help="show: the same, for XPath")
+        parser.add_argument("--output", metavar="FILE", help="new: save the script here, and do not print it")
         parser.add_argument("--port", type=int, metavar="N", help="play: listen on this port (default: a free one)")
         parser.add_argument("--no-open", action="store_true", default=None, help="play: do not open a browser")
 

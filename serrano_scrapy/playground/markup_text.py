@@ -1,12 +1,22 @@
 """Changes to a script's text that leave the rest of it, with its comments and layout, as it is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from xml.sax.saxutils import escape
 
-from serrano_scrapy.boded.markup import Tag
+from serrano_scrapy.boded.markup import Tag, read_markup
+from serrano_scrapy.errors import ScriptError
 
 INDENT = "  "
-_LEADING = ("name", "service", "css", "xpath")
+_LEADING = ("name", "service", "css", "xpath", "column", "label")
+
+
+def start_of(text: str) -> str:
+    """The URL of a script's INIT, as far as it can be read."""
+    try:
+        tags = read_markup(text, "").children
+    except ScriptError:
+        return ""
+    return next((tag.attributes.get("url", "") for tag in tags if tag.name == "INIT"), "")
 
 
 def element(name: str, attributes: Mapping[str, str | None], *children: str) -> str:
@@ -27,6 +37,17 @@ def with_attributes(text: str, tag: Tag, changes: Mapping[str, str | None], name
     ending = " />" if tag.inside == tag.end else ">"
     attributes = {**dict.fromkeys(_LEADING), **tag.attributes, **changes}
     return text[: tag.start] + _start(name or tag.name, attributes) + ending + text[tag.inside :]
+
+
+def walk(tag: Tag) -> Iterator[Tag]:
+    yield tag
+    for child in tag.children:
+        yield from walk(child)
+
+
+def source_of(text: str, tag: Tag) -> str:
+    """With the indentation that `element` gives it."""
+    return text[tag.start : tag.end].replace(_line_start(text, tag), "\n")
 
 
 def without(text: str, tag: Tag) -> str:

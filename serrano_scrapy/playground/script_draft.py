@@ -1,244 +1,209 @@
-"""Writes clicks into one service of a BODED script."""
+"""A BODED script's text, with one of its services in hand."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Mapping
 
 from serrano_scrapy.boded.markup import Tag, read_markup
-from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.suggest import like
-from serrano_scrapy.dom.text import text_of
+from serrano_scrapy.infer.naming import unused
 from serrano_scrapy.playground.errors import Refused
-from serrano_scrapy.playground.fields import Column, found_in, holds, records_of, relative, selector_for
-from serrano_scrapy.playground.markup_text import element, with_attributes, with_child, without
-from serrano_scrapy.playground.naming import name_for, unused
+from serrano_scrapy.playground.markup_text import element, source_of, walk, with_attributes, with_child, without
 
-MOST_REPEATS = "20"
-_REPEAT = {"repeat": "true", "max": MOST_REPEATS}
-_SAVE = element("BODEDLET", {"code": "save"})
-_NO_KIND = ("link", "title", "name")  # Names of a link that do not say what kind of page it opens.
-_ITSELF = (".", "string(.)")
+SAVE = element("BODEDLET", {"code": "save"})
+_LOOP_STEPS = ("VAR", "EVENT", "BODEDLET", "SCRAPE")
+
+type Attributes = Mapping[str, str | None]
 
 
 def first_script(url: str) -> str:
     init = element("INIT", {"url": url, "service": "Start"})
-    return element("BODED", {}, init, element("SERVICE", {"name": "Start"}, _SAVE)) + "\n"
+    return element("BODED", {}, init, element("SERVICE", {"name": "Start"}, SAVE)) + "\n"
 
 
 class ScriptDraft:
-    """Each change gives `text` anew, so tags are looked up again after it."""
+    """Each change gives `text` anew, so tags must be looked up again after it."""
 
-    ways = ("each", "follow", "next", "do", "more")
+    def __init__(self, text: str, service: str) -> None:
+        self.text, self.name = text, service
 
-    def __init__(self, text: str, page: Page, service: str) -> None:
-        self.text, self._page, self._name = text, page, service
-        self.turns: list[str] = []  # The services that now lie between the route's end and the page.
+    # Looking
 
-    # Fields
+    def steps(self) -> list[Tag]:
+        """All, each at the place of its number in the loaded script."""
+        return [tag for service in self._services() for tag in walk(service)]
 
-    def names(self) -> list[str]:
-        return [_name(tag) for tag in self._tags("VAR")]
+    def service(self) -> Tag:
+        return next(tag for tag in self._services() if name_of(tag) == self.name)
 
-    def columns(self) -> list[Column]:
-        columns = [self._column(tag, [None]) for tag in self._tail() if tag.name == "VAR" and "css" in tag.attributes]
-        if loop := self._loop():
-            records = self._records(loop)
-            variables = (tag for tag in loop.children if tag.name == "VAR")
-            columns += [replace(self._column(tag, [*records]), many=True) for tag in variables]
-        return columns
+    def block(self) -> Tag:
+        """What holds the steps that read the page: the service, or a repeating DO that reads on its way."""
+        actions = [tag for tag in self.service().children if tag.name == "DO"]
+        return actions[-1] if actions and actions[-1].children else self.service()
 
-    def write(self, columns: list[Column]) -> None:
-        for column in columns:
-            if column.many and self._fit_loop(column.elements):
-                self._write_in_loop(column)
-            else:
-                css = selector_for(self._page, column.elements)
-                self._put(column, self._service, css, not column.many)
-        self._fit_output()
+    def tail(self) -> list[Tag]:
+        """The steps that see the page as it is shown."""
+        children = self.block().children
+        acts = [n for n, tag in enumerate(children) if tag.name in ("DO", "WAIT")]
+        return children[max(acts, default=-1) + 1 :]
 
-    def rename(self, old: str, new: str) -> None:
-        for tag in reversed(self._variables(old)):
-            self.text = with_attributes(self.text, tag, {"name": new})
+    def loop(self) -> Tag | None:
+        """The FOREACH over the page's records."""
+        loops = (tag for tag in reversed(self.tail()) if tag.name == "FOREACH")
+        plain = (tag for tag in loops if all(step.name in _LOOP_STEPS for step in tag.children))
+        return next((tag for tag in plain if tag.attributes.keys() & {"css", "xpath", "from"}), None)
 
-    def remove(self, name: str) -> None:
-        for tag in reversed(self._variables(name)):
-            self.text = without(self.text, tag)
-        self._fit_output()
+    def _services(self) -> list[Tag]:
+        return [tag for tag in read_markup(self.text, "").children if tag.name == "SERVICE"]
 
-    # Events
-
-    def enter(self, control: Element, value: str, kind: str = "ONCHANGE") -> None:
-        self._do({"css": selector_for(self._page, [control]), "type": kind, "value": value})
-
-    def scroll(self) -> None:
-        self._do({"type": "ONSCROLL", **_REPEAT})
-
-    def click(self, control: Element, way: str) -> None:
-        if way == "each":
-            return self._each(control)
-        css = selector_for(self._page, [control], by_text=True)
-        if way in ("do", "more"):
-            return self._do({"css": css} | (_REPEAT if way == "more" else {}))
-        if way == "next":
-            self._leave_steps_behind()
-        service = self._name if way == "next" else self._new_service(name_for(control, "page"))
-        self.text = with_child(self.text, self._service(), element("EVENT", {"service": service, "css": css}))
-        return None if way == "next" else self._hand_over_output()
-
-    def _each(self, control: Element) -> None:
-        page, columns, had_loop = self._page, self.columns(), self._loop()
-        links, name = like(page, [control]), name_for(control, "link")
-        records = records_of(links)
-        inside = [column for column in columns if column.many and holds(records, column.elements) and not had_loop]
-        steps = [
-            element("EVENT", {"service": self._new_service("details" if name in _NO_KIND else name), "xpath": "."})
-        ]
-        if not inside and len(set(map(text_of, links))) > 1:
-            steps.insert(0, element("VAR", {"name": unused(name, self.names()), "xpath": "string(.)"}))
-        loop = element("FOREACH", {"css": selector_for(page, links)}, *steps)
-        paging = next((tag for tag in self._tail() if tag.attributes.get("service") == self._name), None)
-        self.text = with_child(self.text, self._service(), loop, paging)
-        self.write(inside)
-        self._hand_over_output()
-
-    def _do(self, attributes: dict[str, str]) -> None:
-        """Single values that have been picked are read before it; lists, after it."""
-        later = next((tag for tag in self._tail() if tag.attributes.get("take") != "first"), None)
-        self.text = with_child(self.text, self._service(), element("DO", attributes), later)
-
-    def _leave_steps_behind(self) -> None:
-        """A loop must not log in or search again on each page, so the last DO becomes the way into a new service."""
-        children = self._service().children
-        done = [n for n, tag in enumerate(children) if tag.name == "DO" and "repeat" not in tag.attributes]
-        if not done or len(children) == done[-1] + 1:
-            return
-        last, rest = children[done[-1]], children[done[-1] + 1 :]
-        steps = [self.text[tag.start : tag.end].replace("\n    ", "\n") for tag in rest]
-        name = self._new_service("results", *steps)
-        for tag in reversed(rest):  # The new service is further down, so these have not moved.
-            self.text = without(self.text, tag)
-        self.text = with_attributes(self.text, last, {"service": name, "optional": None}, "EVENT")
-        self._name = name
-        self.turns.append(name)
-
-    def _new_service(self, hint: str, *steps: str) -> str:
-        name = unused(hint.title().replace("_", ""), [_name(tag) for tag in self._tags("SERVICE")])
-        self.text = with_child(self.text, self._root(), element("SERVICE", {"name": name}, *steps or [_SAVE]))
-        return name
-
-    # Output
-
-    def _lists(self) -> bool:
-        return any(tag.name == "VAR" and _is_list(tag) for tag in self._tail())
-
-    def _output(self) -> Tag | None:
-        return next((tag for tag in self._tail() if tag.attributes.get("code") in ("save", "rows")), None)
-
-    def _fit_output(self) -> None:
-        code = "rows" if self._lists() else "save"
-        if output := self._output():
-            self.text = with_attributes(self.text, output, {"code": code})
-        elif code == "rows" and not any(tag.name in ("BODEDLET", "SCRAPE") for tag in self._tail()):
-            self.text = with_child(self.text, self._service(), element("BODEDLET", {"code": code}))
-
-    def _hand_over_output(self) -> None:
-        """The next page inherits the values, and emits them with its own."""
-        if (output := self._output()) and not self._lists():
-            self.text = without(self.text, output)
-
-    # The FOREACH over a list of links
-
-    def _loop(self) -> Tag | None:
-        for tag in reversed(self._tail()):
-            plain = all("css" in step.attributes or step.attributes.get("xpath") in _ITSELF for step in tag.children)
-            if tag.name == "FOREACH" and "css" in tag.attributes and plain:
-                return tag
-        return None
-
-    def _the_loop(self) -> Tag:
-        loop = self._loop()
-        assert loop
-        return loop
-
-    def _records(self, loop: Tag) -> list[Element]:
-        return found_in(self._page, loop.attributes["css"], [None])
-
-    def _fit_loop(self, elements: list[Element]) -> bool:
-        """Says whether the values go with the loop's links. If need be, it goes over their whole records instead."""
-        if not (loop := self._loop()):
-            return False
-        nodes = self._records(loop)
-        if holds(nodes, elements):
-            return True
-        records = records_of(nodes)
-        if not holds(records, elements):
-            return False
-        for tag in reversed(loop.children):
-            css, _ = relative(self._page, found_in(self._page, tag.attributes.get("css", ""), nodes), records)
-            take = {"take": "first"} if tag.name == "VAR" and "xpath" in tag.attributes else {}
-            self.text = with_attributes(self.text, tag, {"xpath": None, "css": css} | take)
-        self.text = with_attributes(self.text, loop, {"css": selector_for(self._page, records)})
-        return True
-
-    def _write_in_loop(self, column: Column) -> None:
-        css, several = relative(self._page, column.elements, self._records(self._the_loop()))
-        self._put(column, self._the_loop, css, not several)
+    def _leads_elsewhere(self, tag: Tag) -> bool:
+        return tag.name == "EVENT" and _target(tag) != self.name.lower()
 
     # Tags
 
-    def _put(self, column: Column, parent: Callable[[], Tag], css: str, first: bool) -> None:
-        attributes = {
-            "name": column.name,
-            "css": css or None,
-            "xpath": None if css else ".",
-            "take": "first" if first else None,
-            "as": None if column.form == "text" else column.form,
-        }
-        old = next((tag for tag in _walk(self._service()) if tag.name == "VAR" and _name(tag) == column.name), None)
-        if old and old in parent().children:
-            self.text = with_attributes(self.text, old, attributes)
-            return
-        self.text = without(self.text, old) if old else self.text
-        later = next((tag for tag in _after_actions(parent()) if tag.name != "VAR"), None)
-        self.text = with_child(self.text, parent(), element("VAR", attributes), later)
+    def add(self, parent: Tag, markup: str, before: Tag | None = None) -> None:
+        self.text = with_child(self.text, parent, markup, before)
 
-    def _column(self, tag: Tag, scopes: list[Element | None]) -> Column:
-        elements = found_in(self._page, tag.attributes.get("css", ""), scopes, first=not _is_list(tag))
-        return Column(_name(tag), elements, tag.attributes.get("as", "text").lower(), _is_list(tag))
+    def change(self, tag: Tag, attributes: Attributes) -> None:
+        self.text = with_attributes(self.text, tag, attributes)
 
-    def _root(self) -> Tag:
-        return read_markup(self.text, "")
+    def delete(self, *tags: Tag) -> None:
+        for tag in sorted(tags, key=lambda tag: -tag.start):
+            self.text = without(self.text, tag)
 
-    def _tags(self, kind: str) -> list[Tag]:
-        return [tag for tag in _walk(self._root()) if tag.name == kind]
+    # Variables
+
+    def names(self) -> list[str]:
+        return [name_of(tag) for tag in self.steps() if tag.name == "VAR"]
+
+    def add_variable(self, attributes: Attributes, in_loop: bool = False) -> None:
+        parent = self.loop() if in_loop else self.block()
+        assert parent
+        later = next((tag for tag in (parent.children if in_loop else self.tail()) if tag.name != "VAR"), None)
+        self.add(parent, element("VAR", attributes), later)
+
+    def rename(self, old: str, new: str) -> None:
+        for tag in reversed(self._variables(old)):
+            self.change(tag, {"name": new})
+
+    def remove(self, name: str) -> None:
+        self.delete(*self._variables(name))
+        self.tidy()
 
     def _variables(self, name: str) -> list[Tag]:
-        if not (found := [tag for tag in self._tags("VAR") if _name(tag) == name]):
+        if not (found := [tag for tag in self.steps() if tag.name == "VAR" and name_of(tag) == name]):
             raise Refused(f"No VAR is called {name}.")
         return found
 
-    def _service(self) -> Tag:
-        return next(tag for tag in self._tags("SERVICE") if _name(tag) == self._name)
+    # Output
 
-    def _tail(self) -> list[Tag]:
-        return _after_actions(self._service())
+    def add_loop(self, css: str) -> None:
+        """It takes over the service's output."""
+        self.delete(*filter(is_output, self.tail()))
+        events = (tag for tag in self.tail() if tag.name == "EVENT")
+        self.add(self.block(), element("FOREACH", {"css": css}, SAVE), next(events, None))
+
+    def tidy(self) -> None:
+        """After something has gone: no loop that reads nothing, and no values that go nowhere."""
+        if (loop := self.loop()) and all(map(is_output, loop.children)):
+            self.delete(loop)
+        block = self.loop() or self.block()
+        if not any(tag.name in ("BODEDLET", "SCRAPE") or self._leads_elsewhere(tag) for tag in walk(block)):
+            self.add(block, SAVE, next((tag for tag in block.children if tag.name == "EVENT"), None))
+
+    # Events
+
+    def add_do(self, attributes: Attributes) -> None:
+        """Single values that have been picked are read before it; lists, after it."""
+        later = next((tag for tag in self.tail() if tag.attributes.get("take") != "first"), None)
+        block, service = self.block(), self.service()
+        self.add(service, element("DO", attributes), later if block.name == "SERVICE" else block)
+
+    def enclose_in_do(self, attributes: Attributes) -> None:
+        """The steps that read the page then run in each of its rounds."""
+        steps = self.tail()
+        markup = element("DO", attributes, *(source_of(self.text, tag) for tag in steps))
+        self.delete(*steps)
+        self.add(self.service(), markup)
+
+    def last_do(self) -> Tag:
+        return [tag for tag in self.service().children if tag.name == "DO" and not tag.children][-1]
+
+    def add_event(self, hint: str, attributes: Attributes, in_loop: bool = False, frame: str = "") -> str:
+        """Into a new service, whose name it gives. That inherits the values, and emits them with its own."""
+        name = self._new_service(hint, SAVE)
+        block = self.loop() if in_loop else self.block()
+        assert block
+        self.delete(*(tag for tag in block.children if tag.attributes.get("code") == "save"))
+        event = element("EVENT", {"service": name, **attributes})
+        block = self.loop() if in_loop else self.block()
+        assert block
+        self.add(block, element("FRAME", {"css": frame}, event) if frame else event)
+        return name
+
+    def service_of_frame(self, css: str) -> str | None:
+        frames = (tag for tag in self.tail() if tag.name == "FRAME" and tag.attributes.get("css") == css)
+        events = (step for tag in frames for step in tag.children if step.name == "EVENT")
+        return next((event.attributes["service"] for event in events), None)
+
+    def drop_event(self, number: int) -> None:
+        """With the services that only it led to, and a FOREACH or FRAME that did nothing else."""
+        steps, reached = self.steps(), self._reached()
+        if not 0 <= number < len(steps) or steps[number].name != "EVENT":
+            raise Refused("The script has changed. Choose again.")
+        event = steps[number]
+        block = next(tag for tag in steps if any(child is event for child in tag.children))
+        only_leads = all(tag is event or tag.attributes.get("xpath") == "string(.)" for tag in block.children)
+        self.delete(block if only_leads and block.name != "SERVICE" else event)
+        lost = reached - self._reached()
+        self.delete(*(tag for tag in self._services() if name_of(tag).lower() in lost))
+        self.tidy()
+
+    def _reached(self) -> set[str]:
+        root = read_markup(self.text, "")
+        services = {name_of(tag).lower(): tag for tag in root.children if tag.name == "SERVICE"}
+        names = [_target(tag) for tag in root.children if tag.name == "INIT"]
+        for name in names:
+            names += {_target(tag) for tag in walk(services[name]) if tag.name == "EVENT"}.difference(names)
+        return set(names)
+
+    def last_clicks(self) -> list[str]:
+        """The selectors of the clicks that end the service's DOs, which each page of a listing may need."""
+        clicks: list[str] = []
+        for tag in self._one_off_steps():
+            clicks = [*clicks, tag.attributes["css"]] if tag.attributes.keys() == {"css"} else []
+        return clicks
+
+    def add_paging(self, attributes: Attributes, clicks: int) -> list[str]:
+        """Gives the services that now lie on the way to this page.
+
+        A loop must not log in or search again on each page. So but for the last `clicks`, the DOs stay behind, and the
+        last of them leads into a new service.
+        """
+        way_in = self._one_off_steps()[: -clicks or None]
+        if way_in:
+            rest = [tag for tag in self.service().children if tag.start > way_in[-1].start]
+            name = self._new_service("results", *(source_of(self.text, tag) for tag in rest))
+            self.delete(*rest)  # The new service is further down, so these have not moved.
+            self.text = with_attributes(self.text, way_in[-1], {"service": name}, "EVENT")
+            self.name = name
+        self.add(self.service(), element("EVENT", {"service": self.name, **attributes}))
+        return [self.name] if way_in else []
+
+    def _one_off_steps(self) -> list[Tag]:
+        steps = (tag for tag in self.service().children if tag.name == "DO")
+        return [tag for tag in steps if not tag.attributes.keys() & {"repeat", "optional"}]
+
+    def _new_service(self, hint: str, *steps: str) -> str:
+        name = unused(hint.title().replace("_", ""), list(map(name_of, self._services())))
+        self.add(read_markup(self.text, ""), element("SERVICE", {"name": name}, *steps))
+        return name
 
 
-def _after_actions(parent: Tag) -> list[Tag]:
-    """The steps that see the page as it is shown."""
-    acts = [n for n, tag in enumerate(parent.children) if tag.name in ("DO", "WAIT")]
-    return parent.children[max(acts, default=-1) + 1 :]
-
-
-def _walk(tag: Tag) -> Iterator[Tag]:
-    yield tag
-    for child in tag.children:
-        yield from _walk(child)
-
-
-def _name(tag: Tag) -> str:
+def name_of(tag: Tag) -> str:
     return tag.attributes.get("name", "").strip()
 
 
-def _is_list(variable: Tag) -> bool:
-    xpath = variable.attributes.get("xpath", "")
-    return variable.attributes.get("take", "").lower() != "first" and "(" not in xpath.partition("[")[0][1:]
+def is_output(tag: Tag) -> bool:
+    return tag.name == "BODEDLET" and tag.attributes.get("code", "").lower() in ("save", "rows")
+
+
+def _target(tag: Tag) -> str:
+    return tag.attributes.get("service", "").strip().lower()

@@ -6,19 +6,19 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import fields
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any
 
 from aiohttp import web
 
 from serrano_scrapy.errors import SetupError, SourceError, Stopped
+from serrano_scrapy.playground.acting import WAYS
 from serrano_scrapy.playground.errors import Refused
-from serrano_scrapy.playground.gestures import Gesture
+from serrano_scrapy.playground.gestures import KINDS, Gesture
+from serrano_scrapy.playground.picking import FORMS, SCOPES
 from serrano_scrapy.playground.preview import preview
 from serrano_scrapy.playground.session import Session, State
 from serrano_scrapy.playground.workspace import SUFFIXES, Exists
 from serrano_scrapy.project.files import shown
-
-T = TypeVar("T")
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _HEADERS = {
@@ -29,11 +29,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_OPTIONS = {
-    "kind": ("pick", "click", "enter", "scroll", "rename", "remove"),
-    "scope": ("", "one", "all", "own"),
-    "form": ("", "text", "url", "both", "html"),
-}
+_OPTIONS = {"kind": KINDS, "scope": SCOPES, "form": FORMS, "way": ("", *WAYS)}
 
 
 @asynccontextmanager
@@ -45,7 +41,7 @@ async def serving(session: Session, process: Any, port: int) -> AsyncIterator[st
     app.router.add_get("/{token}/", handlers.static)
     app.router.add_get("/{token}/{file}", handlers.static)
     app.router.add_get("/{token}/images/{name}", handlers.image)
-    for handler in (handlers.begin, handlers.show, handlers.picture, handlers.save, handlers.preview):
+    for handler in (handlers.begin, handlers.keep, handlers.show, handlers.picture, handlers.save, handlers.preview):
         app.router.add_post(f"/{{token}}/{handler.__name__}", handler)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
     await runner.setup()
@@ -85,6 +81,8 @@ class _Handlers:
             return await handler(request)
         except Refused as refusal:
             return web.json_response({"refusal": str(refusal)}, status=409 if isinstance(refusal, Exists) else 400)
+        except SourceError as error:
+            return web.json_response({"refusal": str(error)}, status=400)
         except Stopped:
             raise web.HTTPServiceUnavailable from None
 
@@ -94,12 +92,19 @@ class _Handlers:
         return web.Response(text=file.read_text("utf-8"), content_type=_TYPES[file.name.rpartition(".")[2]])
 
     async def image(self, request: web.Request) -> web.Response:
-        if not (image := self._session.image(request.match_info["name"])):
+        if not (image := self._session.gallery.image(request.match_info["name"])):
             raise web.HTTPNotFound
         return web.Response(body=image, content_type="image/jpeg")
 
     async def begin(self, request: web.Request) -> web.Response:
-        return web.json_response(self._session.beginning())
+        return web.json_response(self._workspace.beginning())
+
+    async def keep(self, request: web.Request) -> web.Response:
+        body = await _body(request)
+        state = _member(body, "state", dict[str, Any]())
+        texts = {kind: _member(_member(state, "texts", {}), kind, "") for kind in SUFFIXES}
+        self._workspace.keep(state | {"texts": texts}, _member(body, "name", ""))
+        return web.json_response({})
 
     async def show(self, request: web.Request) -> web.Response:
         body = await _body(request)
@@ -120,9 +125,7 @@ class _Handlers:
         path = self._workspace.save(
             state.kind, state.text, _member(body, "name", ""), _member(body, "overwrite", False)
         )
-        spiders = self._process.spider_loader
-        taken = path.stem in spiders.list() and not getattr(spiders.load(path.stem), "script", None)
-        command = self._workspace.command(path, state.text, self._session.url, taken)
+        command = self._workspace.command(path, state.text, self._process.spider_loader)
         return web.json_response({"file": shown(path), "command": command})
 
     async def preview(self, request: web.Request) -> web.StreamResponse:

@@ -1,29 +1,30 @@
-"""Answers the playground's page. The page holds the text and the route, so undo and reload need nothing here."""
+"""Answers the playground's page. The page holds the text and the route, so undo needs nothing here."""
 
 import asyncio
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from serrano_scrapy.boded.script import Script
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.serialize import outer_html
 from serrano_scrapy.errors import PageError, SetupError, Skipped, SourceError
-from serrano_scrapy.playground import gestures, table
+from serrano_scrapy.infer.controls import control_around, entry_kind, label_of_option
+from serrano_scrapy.infer.readings import Inexact
+from serrano_scrapy.playground import acting, offers, table
+from serrano_scrapy.playground.bench import Bench, scene_of
 from serrano_scrapy.playground.errors import Problem, Refused
-from serrano_scrapy.playground.picture import Picture, take_picture
+from serrano_scrapy.playground.gallery import FRAMES, Gallery
+from serrano_scrapy.playground.gestures import Card, Gesture
+from serrano_scrapy.playground.picking import pick
+from serrano_scrapy.playground.picture import Scrolls
 from serrano_scrapy.playground.scene import Scene
-from serrano_scrapy.playground.script_draft import ScriptDraft, first_script
-from serrano_scrapy.playground.script_scene import script_scene
+from serrano_scrapy.playground.script_draft import ScriptDraft
 from serrano_scrapy.playground.stage import Stage
-from serrano_scrapy.playground.unit_draft import FIRST_UNIT, UnitDraft
-from serrano_scrapy.playground.unit_scene import unit_scene
 from serrano_scrapy.playground.workspace import Workspace
 from serrano_scrapy.project.files import shown
-from serrano_scrapy.state.branch import Branch
 
 MAX_ROWS = 500
 MAX_SOURCE = 50_000  # Characters shown of a page that has no picture.
-KEPT = 12  # Scenes, and pictures.
-_FAULTS = (SourceError, PageError, Skipped, SetupError)
+FAULTS = (SourceError, PageError, Skipped, SetupError)
 
 
 @dataclass(frozen=True)
@@ -33,89 +34,108 @@ class State:
     route: list[str]
 
 
+class _NeedsValue(Exception):
+    """The click was on a form field."""
+
+    def __init__(self, position: int, field: Element) -> None:
+        options = list(map(label_of_option, field.iter("option")))
+        self.entry = {"position": position, "kind": entry_kind(field), "options": options}
+
+
 class Session:
-    def __init__(self, url: str, stage: Stage, workspace: Workspace) -> None:
-        self.url, self.workspace = url, workspace
+    def __init__(self, stage: Stage, workspace: Workspace) -> None:
+        self.workspace, self.gallery = workspace, Gallery(stage)
         self._stage = stage
-        self._turn = asyncio.Lock()
-        self._scenes: dict[str, Scene] = {}
-        self._pictures: dict[str, Picture] = {}
+        self._lock = asyncio.Lock()
+        self._first_offers: dict[tuple[str, str], offers.Offers] = {}  # Of the latest page only.
 
-    def beginning(self) -> dict[str, Any]:
-        return {"url": self.url, "texts": {"script": first_script(self.url), "unit": FIRST_UNIT}}
-
-    async def show(self, state: State, sends: bool, gesture: gestures.Gesture | None = None) -> dict[str, Any]:
+    async def show(self, state: State, sends: bool, gesture: Gesture | None = None) -> dict[str, Any]:
         """What `state` gives, after the gesture. Unless it `sends`, the site gets no request."""
-        async with self._turn:
-            network, card = self._stage.network, None
+        async with self._lock:
+            network, card, text = self._stage.network, None, state.text
             network.sends, network.withheld = sends, False
             try:
+                scene = await scene_of(self._stage, self.workspace, state.kind, text, state.route)
                 if gesture:
-                    state, card = await self._apply(state, gesture)
-                answer = self._describe(await self._scene(state))
-            except _FAULTS as error:
-                answer = {"problems": [self._problem(error)]}
+                    bench = Bench(self._stage, self.workspace, state.kind, text, scene)
+                    card = await self._apply(bench, gesture)
+                    text, scene = bench.draft.text, await bench.outcome()
+                answer = self._describe(scene, state.kind)
+            except _NeedsValue as need:
+                return {"entry": need.entry}
+            except Inexact:
+                raise Refused("No selector finds exactly that, so none was written. Try the box around it.") from None
+            except FAULTS as error:
+                line, cause = problem = self._problem(error)
+                if gesture:
+                    raise Refused(f"First put line {line} right: {cause}" if line else cause) from None
+                answer = {"problems": [problem]}
             finally:
                 network.sends = False
             problems = [] if network.withheld else dict.fromkeys(answer["problems"])
             return answer | {
-                "text": state.text,
+                "text": text,
                 "card": card and asdict(card),
                 "problems": [(line, self.workspace.passwords.hide(cause)) for line, cause in problems][:20],
                 "needsRun": network.withheld,
             }
 
-    async def picture(self, key: str, scrolls: list[tuple[int, int]]) -> dict[str, Any]:
-        """The layout of a scene that has been shown. Its image is then to be had under its name."""
-        async with self._turn:
-            if not (scene := self._scenes.get(key)):
-                raise Refused("The page has changed.")
-            if not scene.position:
+    async def picture(self, key: str, scrolls: Scrolls) -> dict[str, Any]:
+        """The layout of a scene that has been shown."""
+        async with self._lock:
+            scene = self.gallery.scene(key)
+            if not scene.end:
                 return {"source": self.workspace.passwords.hide(outer_html(scene.page.root)[:MAX_SOURCE])}
-            name = key + "".join(f"-{position}-{top}" for position, top in scrolls)
             try:
-                if not (picture := self._pictures.get(name)):
-                    async with self._stage.replica(Branch(scene.position, None)) as replica:
-                        picture = await take_picture(replica, scene.page, scrolls)
-            except _FAULTS as error:
+                return await self.gallery.layout(scene, scrolls)
+            except FAULTS as error:
                 raise Refused(f"No picture of the page could be taken: {error}") from None
-            _keep(self._pictures, name, picture)
-            return picture.layout | {"name": name}
 
-    def image(self, name: str) -> bytes | None:
-        return self._pictures[name].image if name in self._pictures else None
+    async def _apply(self, bench: Bench, gesture: Gesture) -> Card | None:
+        match gesture.kind, bench.draft:
+            case "pick" | "click" | "enter", _:
+                return await self._apply_at(bench, await self.gallery.target(bench.scene, gesture), gesture)
+            case "rename", _:
+                _rename(bench, gesture.old_name, gesture.name)
+            case "remove", draft:
+                draft.remove(gesture.name)
+            case "list", _:
+                return await offers.take_list(bench)
+            case "data", ScriptDraft() as script:
+                return offers.take_linked_data(bench, script)
+            case "scroll", ScriptDraft() as script:
+                return await acting.scroll(bench, script)
+            case "drop", ScriptDraft() as script:
+                script.drop_event(gesture.position)
+        return None
 
-    async def _scene(self, state: State) -> Scene:
-        loaded = self.workspace.load(state.kind, state.text)
-        if isinstance(loaded, Script):
-            return await script_scene(self._stage, loaded, state.route)
-        return await unit_scene(self._stage, loaded, self.url, self.workspace.arguments)
+    async def _apply_at(self, bench: Bench, element: Element, gesture: Gesture) -> Card:
+        if element.tag in FRAMES:
+            return await acting.enter_frame(bench, element)
+        if gesture.kind == "pick":
+            fields = bench.fields()
+            card = pick(fields.picks, element, gesture)
+            fields.write(fields.picks)
+            if card.name and gesture.name:
+                card.name = _rename(bench, card.name, gesture.name)
+            return card
+        control = control_around(element)
+        if gesture.kind == "enter":
+            return await acting.enter(bench, control, gesture)
+        if entry_kind(control):
+            raise _NeedsValue(bench.scene.page.index(control), control)
+        return await acting.click(bench, control, gesture)
 
-    async def _apply(self, state: State, gesture: gestures.Gesture) -> tuple[State, gestures.Card | None]:
-        try:
-            scene = await self._scene(state)
-        except _FAULTS as error:
-            line, cause = self._problem(error)
-            raise Refused(f"First put line {line or 1} right: {cause}") from None
-        is_script = state.kind == "script"
-        draft = ScriptDraft(state.text, scene.page, scene.service) if is_script else UnitDraft(state.text, scene.page)
-        effect = gestures.apply(gesture, draft, scene, self.workspace.passwords)
-        state = replace(state, text=draft.text, route=[*scene.route, *draft.turns])
-        if effect.through is not None:
-            position, after = scene.page.index(effect.through), await self._scene(state)
-            elements = after.page.elements[position : position + 1]
-            state = replace(state, route=after.route + [way.turn for way in after.exits if way.element in elements][:1])
-        return state, effect.card
-
-    def _describe(self, scene: Scene) -> dict[str, Any]:
-        _keep(self._scenes, scene.key, scene)
-        positions = {element: position for position, element in enumerate(scene.page.elements)}
+    def _describe(self, scene: Scene, kind: str) -> dict[str, Any]:
+        self.gallery.add(scene)
         marks: dict[tuple[int | None, str], list[int]] = {}
-        for line, name, elements in scene.marks:
-            marks.setdefault((line, name), []).extend(positions[each] for each in elements if each in positions)
+        for mark in scene.marks:
+            shown_ones = filter(scene.snapshot.holds, mark.elements)
+            marks.setdefault((mark.line, mark.field), []).extend(map(scene.page.index, shown_ones))
         items = [item for item in scene.items if item != {}]
         # Where the items come from a later page, the table shows what this one adds to them.
         passed_on = [] if items else [way.variables for way in scene.exits if way.variables]
+        offered = self._offers(scene, kind)
         return {
             "scene": scene.key,
             "url": self.workspace.passwords.hide(scene.page.url),
@@ -125,9 +145,19 @@ class Session:
             "marks": [{"line": line, "field": name, "positions": found} for (line, name), found in marks.items()],
             "rows": table.rows((items or passed_on)[:MAX_ROWS], self.workspace.passwords),
             "count": len(items),
+            "isCut": scene.is_cut,
             "exits": len(scene.exits),
             "problems": scene.problems,
+            "remark": self.workspace.passwords.hide(offered.remark),
+            "offers": offered.choices + offers.removals(scene),
         }
+
+    def _offers(self, scene: Scene, kind: str) -> offers.Offers:
+        if not scene.end or len(scene.items) > 1 or any(mark.field for mark in scene.marks):
+            return offers.Offers("", [])
+        if (key := (scene.key, kind)) not in self._first_offers:
+            self._first_offers = {key: offers.first_offers(scene, kind == "script")}
+        return self._first_offers[key]
 
     def _problem(self, error: Exception) -> Problem:
         drafts = [shown(self.workspace.draft_path(kind)) for kind in ("script", "unit")]
@@ -136,8 +166,9 @@ class Session:
         return Problem(getattr(error, "line", None), str(error))
 
 
-def _keep(recent: dict[str, Any], key: str, value: Any) -> None:
-    recent.pop(key, None)
-    recent[key] = value
-    if len(recent) > KEPT:
-        del recent[next(iter(recent))]
+def _rename(bench: Bench, old: str, new: str) -> str:
+    if (new := new.strip()) and new != old:
+        if new in bench.draft.names():
+            raise Refused(f"There is a field called {new} already.")
+        bench.draft.rename(old, new)
+    return new or old

@@ -33,37 +33,37 @@ class Stage:
         self._arrivals: dict[object, _Reached] = {}
 
     def seed(self, url: str) -> Branch:
+        if not url:
+            return Branch(Position(visitor=self._visitor), None)
         try:
             return Branch(Position(visitor=self._visitor), visit(self._locate(url)))
         except SetupError as error:
             raise PageError(str(error)) from None
 
     @asynccontextmanager
-    async def replica(
-        self, branch: Branch, render: str = "always", layout: bool = False, changes: bool = True
-    ) -> AsyncIterator[Replica]:
+    async def replica(self, branch: Branch, render: str = "always", changes: bool = True) -> AsyncIterator[Replica]:
         """The branch's page. Unless the caller `changes` it, that is the same snapshot each time, at no cost."""
         # "auto" gives the same items with a browser as without, and a picture needs one.
         render = "never" if render == "never" else "always"
         position, lineage = branch.position, branch.lineage
         if branch.event:
-            arrival = await self._arrive(branch, render, layout)
+            arrival = await self._arrive(branch, render)
             position, lineage = arrival.position, arrival.replica.lineage
         is_shared = branch.event and not changes
-        replica = arrival.replica if is_shared else self._new(lineage, render, layout)
+        replica = arrival.replica if is_shared else self._new(lineage, render)
         with replica:
             if not is_shared:
                 await replica.start(position, None)
             yield replica
 
-    async def _arrive(self, branch: Branch, render: str, layout: bool) -> _Reached:
+    async def _arrive(self, branch: Branch, render: str) -> _Reached:
         assert branch.event
         after = branch.event.after(branch.lineage)
-        key = after, branch.position.url, render, layout
+        key = after, branch.position.url, render
         arrival = self._arrivals.pop(key, None)
         if not arrival:
             # A replica adds an event to its lineage by itself, but not a page load.
-            with self._new(after if branch.visits else branch.lineage, render, layout) as replica:
+            with self._new(after if branch.visits else branch.lineage, render) as replica:
                 await replica.start(branch.position, branch.event)
                 arrival = _Reached(replica, await replica.position(None))
             if self.network.withheld:
@@ -73,5 +73,5 @@ class Stage:
             del self._arrivals[next(iter(self._arrivals))]
         return arrival
 
-    def _new(self, lineage: str, render: str, layout: bool) -> Replica:
-        return Replica(self._browsing, Needs(render, layout), self._store, lineage, self.network)
+    def _new(self, lineage: str, render: str) -> Replica:
+        return Replica(self._browsing, Needs(render, layout=True), self._store, lineage, self.network)

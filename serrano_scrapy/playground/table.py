@@ -10,8 +10,10 @@ from serrano_scrapy.state.secrets import Secrets
 
 MAX_CELL = 500  # characters
 
+type Row = list[tuple[str, str | None]]
 
-def rows(items: Iterable[Any], secrets: Secrets) -> list[list[tuple[str, str | None]]]:
+
+def rows(items: Iterable[Any], secrets: Secrets) -> list[Row]:
     """Pairs of name and text, since a JavaScript object would sort names that are numbers."""
     return [[(str(name), _cell(value, secrets)) for name, value in ItemAdapter(item).items()] for item in items]
 

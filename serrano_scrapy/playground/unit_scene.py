@@ -6,7 +6,7 @@ from serrano_scrapy.boded import live
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.errors import PageError, Skipped, WrapperError
 from serrano_scrapy.playground.errors import Problem
-from serrano_scrapy.playground.scene import Crumb, Scene
+from serrano_scrapy.playground.scene import Crumb, Mark, Scene
 from serrano_scrapy.playground.stage import Stage
 from serrano_scrapy.serrano import Record, Unit, Wrapper
 
@@ -15,7 +15,7 @@ async def unit_scene(stage: Stage, wrapper: Wrapper, url: str, arguments: Mappin
     seed, scene = stage.seed(url), Scene([Crumb("", "Page", "")])
     if not (unit := wrapper.select(seed.url)):
         raise WrapperError("no wrapper is for this URL", wrapper.file, 1)
-    async with stage.replica(seed, layout=unit.needs_layout, changes=unit.is_live) as replica:
+    async with stage.replica(seed, changes=unit.is_live) as replica:
         records = []
         try:
             records = await live.records(unit, replica, arguments)
@@ -35,4 +35,4 @@ def _mark(scene: Scene, unit: Unit, records: list[Record]) -> None:
     for used in unit.selectors:
         css, is_field = compile_css(used.text), used.field not in ("each", "wait", "actions")
         found = [element for scope in scopes for element in css(scene.page, scope)] if is_field else []
-        scene.mark(used.line, used.field if is_field else "", found or css(scene.page))
+        scene.marks.append(Mark(used.line, used.field if is_field else "", found or css(scene.page)))

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from serrano_scrapy.dom.page import Element, Page
-from serrano_scrapy.dom.suggest import suggest
+from serrano_scrapy.infer.likeness import like
+from serrano_scrapy.infer.pages import Pages
+from serrano_scrapy.infer.selectors import Sought, selector_for
 from serrano_scrapy.upkeep.fixture import Fixture
 from serrano_scrapy.upkeep.likeness import Example, Profile, counterparts
 from serrano_scrapy.upkeep.rewrite import Proposal, as_xpaths
@@ -106,11 +108,13 @@ def _sources(
     use: Use, page: Page, group: list[Element], scopes: Sequence[Element], profile: Profile, matches: Matches
 ) -> Iterator[str]:
     """The better first."""
-    for exact in (True, False) if profile.is_single else (False, True):
-        css = suggest(page, group, scopes or None, exact)
+    pages = Pages(page)
+    alike = like(pages, group, scopes)
+    for wanted in (group, alike) if profile.is_single else (alike, group):
+        css = selector_for(pages, wanted, scopes)
         # Without a name of its own, a "next" is told from the "previous" of later pages only by its text.
         if use.is_control and len(profile.values) == 1 and not (css and _NAMED.search(css)):
-            css = suggest(page, group, scopes or None, exact, by_text=True)
+            css = selector_for(pages, wanted, scopes, Sought.CONTROL)
         if css and use.is_css:
             yield css
         elif css and (xpaths := list(as_xpaths(css, use.source, bool(scopes)))):

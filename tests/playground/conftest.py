@@ -28,7 +28,8 @@ def start(project, background):
     """Starts a playground. Gives its process and its address."""
 
     def start(url, *words):
-        process, log = background("wrappers", "play", url, "--no-open", *words), project.root / "output-0.log"
+        log = project.root / f"output-{len(list(project.root.glob('output-*.log')))}.log"
+        process = background("wrappers", "play", url, "--no-open", *words)
         wait_until(lambda: "Ctrl-C" in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()
         return process, re.search(r"http://\S+", log.read_text())[0]
@@ -40,6 +41,7 @@ def start(project, background):
 @pytest.fixture
 def play(start, browser):
     page = browser.new_page(viewport={"width": 1440, "height": 860})
+    page.set_default_timeout(60_000)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     page.on(

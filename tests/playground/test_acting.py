@@ -54,7 +54,7 @@ def test_a_unit_logs_in(site, project, play):
     user.press("Pick values")
     user.click("a")
     user.press("All 3")
-    user.press("Text and URL")
+    user.press("Both")
     shown = user.items
     assert shown == [{"title": PRODUCTS[n], "url": f"{shop.url}/product?n={n}"} for n in range(3)]
     assert "rhubarb" not in user.text
@@ -90,7 +90,6 @@ def test_a_guess_can_be_changed_and_undone(site, play):
     user.enter("input", "runner", button="Type and submit")
     assert user.sees("#url") == f"{shop.url}/b?q=runner"
     user.press("Scroll to the end")
-    user.press("Pick values")
-    user.click("h1")
-    user.press("All 21")
-    assert len(user.items) == 21
+    user.pick("h1")
+    user.press("All 9")
+    assert user.sees("#tally") == "9 items from this page; a crawl repeats further"

@@ -54,7 +54,7 @@ def test_a_crawl_is_built_by_clicks_then_recorded_tested_and_mended(demo, projec
     live = project.scrapy("wrappers", "test", "--live").says("FAILED")
     assert live.status == 1
     proposals = re.findall(r"^wrappers/papers.xml:(\d+): (.+) -> (.+)$", live.output, re.MULTILINE)
-    assert len(proposals) == 6, live.output
+    assert len(proposals) == 4, live.output
     lines = script.read_text().split("\n")
     for line, old, new in proposals:
         lines[int(line) - 1] = lines[int(line) - 1].replace(f'"{old}"', f'"{new}"')

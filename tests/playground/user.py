@@ -34,6 +34,27 @@ class User:
         self.page.mouse.up()
         self.wait()
 
+    def pick(self, *targets):
+        self._click_all("Pick values", targets)
+
+    def act(self, *targets):
+        self._click_all("Act", targets)
+
+    def _click_all(self, mode, targets):
+        """A target is a label, or a label and a number. None of the clicks may be refused."""
+        if self.page.get_by_role("button", name=mode, exact=True).get_attribute("aria-pressed") != "true":
+            self.press(mode)
+        for target in targets:
+            self.click(*target) if isinstance(target, tuple) else self.click(target)
+            assert not self.page.locator(".refusal").count(), f"{target}: {self.sees('#card')}\n{self.text}"
+
+    def start_afresh(self, text):
+        self.page.locator("#crumbs button").first.click()
+        self.wait()
+        self.write(text)
+        if self.page.locator("#run").is_visible():
+            self.press("Run them")
+
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
         self.wait()

@@ -6,7 +6,7 @@ export class Refusal extends Error {
 
 async function post(name, body, signal) {
   const response = await fetch(name, {method: 'POST', body: JSON.stringify(body), signal}).catch(error => {
-    throw signal?.aborted ? error : new Refusal('The playground has ended. Copy your text, and start it again.');
+    throw signal?.aborted ? error : new Refusal('The playground has ended. Start it again to go on with your draft.');
   });
   if (response.ok) return response;
   const {refusal} = await response.json().catch(() => ({refusal: 'Something went wrong; the terminal says what.'}));

@@ -1,8 +1,10 @@
-// Holds the text and the route through the site, and keeps the picture and the table in step with them.
+// Keeps the editor, the picture, the card and the table in step with the present state.
 
-import {call, Refusal, stream} from './api.js';
+import {call, Refusal} from './api.js';
 import {$, button, counted, keepTint, make, onChoice, press} from './dom.js';
 import * as editor from './editor.js';
+import * as history from './history.js';
+import {leavePreview, preview} from './preview.js';
 import {nameField, nameFor, save} from './saving.js';
 import {nameInput, showRows} from './table.js';
 import * as view from './view.js';
@@ -14,15 +16,11 @@ const HINTS = {
 };
 
 const beginning = await call('begin');
-const STORE = location.pathname;  // so that a reload loses nothing
-const kept = JSON.parse(sessionStorage.getItem(STORE)) ?? {kind: 'script', texts: beginning.texts, route: []};
-let {kind, route} = kept;
+const isOnWeb = /^https?:/i.test(beginning.url);
 let mode = 'pick';
 let shown = null;  // the latest answer that had a page
-let crawl = null;  // the preview that the table shows, if any
-const history = [];
 
-const state = () => ({kind, route, text: editor.text()});
+const asking = ({kind, route, texts}) => ({kind, route, text: texts[kind]});
 
 let queue = Promise.resolve(), waiting = 0;
 
@@ -35,15 +33,12 @@ function enqueue(work) {
   }).finally(() => document.body.setAttribute('aria-busy', String(--waiting > 0)));
 }
 
-function adopt(next) {
-  ({kind, route} = next);
-  editor.setText(next.text);
-  kept.texts[kind] = next.text;
-  sessionStorage.setItem(STORE, JSON.stringify({...kept, kind, route}));
+function showText() {
+  const {kind, text} = asking(history.now());
+  editor.setText(text);
   press($('kinds'), document.body.dataset.kind = kind);
   $('suffix').textContent = kind === 'script' ? '.xml' : '.json';
   $('scopes').lastElementChild.toggleAttribute('hidden', kind !== 'script');
-  $('undo').toggleAttribute('disabled', !history.length);
 }
 
 async function present(answer) {
@@ -53,39 +48,42 @@ async function present(answer) {
   if (!answer.scene) return view.sayIfEmpty(answer.problems[0]?.[1] ?? '');
   const isAnotherPage = `${shown?.url} ${shown?.route}` !== `${answer.url} ${answer.route}`;
   shown = answer;
-  $('url').textContent = answer.route.length || /^https?:/i.test(beginning.url) ? shortened(answer.url) : beginning.url;
+  // A file of the wrappers folder is served on a port that means nothing to the user.
+  $('url').textContent = isOnWeb ? answer.url : answer.url.replace(/^http:\/\/127\.0\.0\.1:\d+\//, '');
   $('crumbs').replaceChildren(...answer.crumbs.map(({label, service}, depth) =>
-    button(label, () => enqueue(() => goTo({...state(), route: answer.route.slice(0, depth)})), {title: service})));
+    button(label, () => enqueue(() => goTo({route: answer.route.slice(0, depth)})), {title: service})));
   $('crumbs').lastElementChild.scrollIntoView({block: 'nearest'});
   showPageItems();
   await view.show(answer.scene, answer.marks, isAnotherPage);
 }
 
-// A file of the wrappers folder is served on a port that means nothing to the user.
-const shortened = url => url.replace(/^http:\/\/127\.0\.0\.1:\d+\//, origin => /^https?:/i.test(beginning.url) ? origin : '');
-
-// Without `sends`, the site gets no request.
-async function refresh(sends) {
-  const asked = state();
-  adopt(asked);
-  const answer = await call('show', {...asked, sends});
-  if (editor.text() === asked.text) await present(answer);
-}
-
-async function goTo(next) {
-  adopt(next);
-  showCard(null);
-  await refresh(true);
-}
-
-// Another choice on the card makes the same gesture again, from the state before it.
-async function apply(gesture, before = null) {
-  const from = before ?? state();
-  const answer = await call('show', {...from, gesture, sends: true});
-  if (!before) history.push(from);
-  adopt({kind: from.kind, text: answer.text, route: answer.route ?? from.route});
-  showCard(answer.card, change => enqueue(() => apply({...gesture, ...change}, from)));
+// Steps that have only been typed send the site no request.
+async function refresh(remark = '') {
+  showText();
+  const state = history.now();
+  const answer = await call('show', {...asking(state), sends: state.isTried});
+  if (history.now() !== state) return;
+  if (!state.isTried && answer.scene && !answer.needsRun) history.amend({...state, isTried: true});
   await present(answer);
+  showHint(remark);
+}
+
+async function goTo(change) {
+  history.amend({...history.now(), ...change, isTried: true});
+  await refresh();
+}
+
+// Another choice on a card makes the same gesture again, from the state `before` it.
+async function apply(gesture, before = null) {
+  const state = history.now(), from = before ?? state;
+  const answer = await call('show', {...asking(from), gesture, sends: true});
+  if (history.now() !== state) throw new Refusal('You typed meanwhile, so the click was dropped.');
+  if (answer.entry) return view.askValue(answer.entry, from.kind === 'script', entered => perform({...gesture, ...entered}));
+  const next = {...history.withText(from, answer.text), route: answer.route ?? from.route, isTried: true};
+  if (before) history.amend(next); else history.push(next);
+  showText();
+  await present(answer);
+  if (answer.card) showCard(answer.card, gesture, from); else if (!gesture.keepsCard) showHint();
 }
 
 function perform(gesture) {
@@ -93,91 +91,86 @@ function perform(gesture) {
   enqueue(() => apply(gesture));
 }
 
-function showCard(card, redo) {
-  if (!card) return $('card').replaceChildren(make('p', {className: 'hint'}, HINTS[mode]));
-  const renamed = name => {
-    keepTint(card.name, name);
-    redo({name});
+function fillCard(words, groups) {
+  const switches = groups.map(buttons => make('div', {className: 'switch'}, ...buttons));
+  $('card').replaceChildren(words, make('div', {className: 'choices'}, ...switches));
+}
+
+function showHint(remark = '') {
+  const offers = (shown?.offers ?? []).map(([label, change]) => [button(label, () => perform({...change, scene: shown.scene}))]);
+  fillCard(make('p', {className: 'hint'}, remark || shown?.remark || HINTS[mode]), offers);
+}
+
+// A rename leaves the card standing, since the click that ends the typing may be on one of its buttons.
+function showCard(card, gesture, before) {
+  let name = card.name;
+  const rename = chosen => {
+    perform({kind: 'rename', old_name: name, name: chosen, keepsCard: true});
+    gesture = {...gesture, name: name = chosen};
   };
-  const groups = card.choices.map(group => make('div', {className: 'switch'}, ...group.map(
-    ({label, on, change}) => button(label, () => redo(change), {ariaPressed: on}))));
-  $('card').replaceChildren(
-    make('p', {}, ...card.name ? [nameInput(card.name, renamed)] : [], card.message), make('div', {className: 'choices'}, ...groups));
+  const groups = card.choices.map(group => group.map(([label, change, isOn]) =>
+    button(label, () => enqueue(() => apply({...gesture, ...change}, before)), {ariaPressed: isOn})));
+  fillCard(make('p', {}, ...name ? [nameInput(name, rename)] : [], card.message), groups);
 }
 
 function showPageItems() {
-  crawl?.abort();
-  crawl = null;
-  $('stop').hidden = true;
+  leavePreview();
   press($('scopes'), 'page');
   if (!shown) return;
   showRows(shown.rows, perform);
   const cut = shown.count > shown.rows.length ? `, the first ${shown.rows.length} shown` : '';
   const onward = shown.exits ? `; it leads on to ${counted(shown.exits, 'page')}` : '';
+  const rounds = shown.isCut ? '; a crawl repeats further' : '';
   $('tally').textContent = !shown.count && shown.rows.length
     ? `No items yet: these values are passed on to ${counted(shown.exits, 'page')}`
-    : `${counted(shown.count, 'item')} from this page${cut}${onward}`;
+    : `${counted(shown.count, 'item')} from this page${cut}${rounds}${onward}`;
 }
 
-async function previewCrawl() {
-  crawl?.abort();
-  const own = crawl = new AbortController(), rows = [];
-  let pages = 0;
-  const tell = start => $('tally').textContent = `${start}: ${counted(rows.length, 'item')} from ${counted(pages, 'page')}`;
+function showCrawl() {
   press($('scopes'), 'crawl');
-  $('stop').hidden = false;
-  showRows(rows, perform);
-  tell('Crawling');
-  try {
-    for await (const news of stream('preview', state(), own.signal)) {
-      rows.push(...news.rows);
-      pages = news.pages;
-      if (news.rows.length) showRows(rows, perform);
-      editor.annotate({...shown, problems: news.problems});
-      tell(!news.ending ? 'Crawling' : news.ending === 'complete' ? 'The whole crawl' : `Cut short at ${news.ending}`);
-    }
-  } catch (error) {
-    if (crawl === own && own.signal.aborted) tell('Stopped');
-    else if (crawl === own) $('tally').textContent = error.message;
-  }
-  if (crawl === own) $('stop').hidden = true;
+  void preview(asking(history.now()), rows => showRows(rows, perform), problems => editor.annotate({...shown, problems}));
 }
 
 let typing = null;  // ends the pause after the latest keystroke
 
-editor.onEdit(() => {
-  showCard(null);
+editor.onEdit(text => {
+  history.type(text);
+  $('card').replaceChildren();
   typing?.(false);
   const paused = new Promise(resolve => setTimeout(typing = resolve, TYPING_PAUSE_MS, true));
-  enqueue(async () => await paused && refresh(false));
+  enqueue(async () => await paused && refresh());
 });
 
-view.listen(({position, ...box}, scene) => {
-  if (waiting) return;  // the picture is about to change
-  if (mode === 'pick' || !box.entry) return perform({kind: mode === 'pick' ? 'pick' : 'click', position, scene});
-  view.askValue(box, kind === 'script', (value, key) => perform({kind: 'enter', position, scene, value, key}));
-}, enqueue);
+view.listen(spot => perform({kind: mode === 'pick' ? 'pick' : 'click', ...spot}), enqueue);
 
 onChoice($('modes'), chosen => {
   document.body.dataset.mode = mode = chosen;
   press($('modes'), mode);
-  showCard(null);
+  enqueue(() => showHint());
 });
-onChoice($('kinds'), chosen => enqueue(() => goTo({kind: chosen, route, text: chosen === kind ? editor.text() : kept.texts[chosen]})));
-onChoice($('scopes'), chosen => chosen === 'crawl' ? enqueue(() => void previewCrawl()) : showPageItems());
+onChoice($('kinds'), kind => enqueue(() => goTo({kind})));
+onChoice($('scopes'), chosen => enqueue(chosen === 'crawl' ? showCrawl : showPageItems));
 $('scroll').onclick = () => perform({kind: 'scroll'});
-$('stop').onclick = () => crawl.abort();
-$('run').onclick = () => enqueue(() => refresh(true));
-$('undo').onclick = () => enqueue(() => history.length && goTo(history.pop()));
-$('save').onclick = () => enqueue(() => save(state()));
+$('run').onclick = () => enqueue(() => goTo({}));
+for (const [id, by] of Object.entries({undo: -1, redo: 1})) {
+  $(id).onclick = () => enqueue(() => {
+    history.step(by);
+    return refresh();
+  });
+}
+$('save').onclick = () => enqueue(() => save(asking(history.now())).then(history.keep));
 $('zoom').onclick = () => $('zoom').setAttribute('aria-pressed', String($('viewport').classList.toggle('real-size')));
 onkeydown = event => {
-  const isTyping = event.target instanceof Element && event.target.matches('input, textarea');
-  const target = (event.ctrlKey || event.metaKey) && {Enter: 'run', s: 'save', z: isTyping ? null : 'undo'}[event.key];
+  const field = event.target instanceof HTMLInputElement ? event.target : null;
+  const stepping = field ? {} : {z: event.shiftKey ? 'redo' : 'undo', y: 'redo'};
+  const target = (event.ctrlKey || event.metaKey) && {enter: 'run', s: 'save', ...stepping}[event.key.toLowerCase()];
   if (!target) return;
   event.preventDefault();
+  field?.blur();  // a name that is being typed counts
   $(target).click();
 };
 
-nameField.value = nameFor(beginning.url);
-enqueue(() => goTo({kind, route, text: kept.texts[kind]}));
+nameField.value = beginning.name || nameFor(beginning.url);
+nameField.onchange = history.keep;
+history.begin(beginning.states);
+enqueue(() => refresh(beginning.remark));

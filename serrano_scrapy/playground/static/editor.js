@@ -35,14 +35,15 @@ function goTo(number) {
   $('painted').children[number - 1]?.scrollIntoView({block: 'nearest'});
 }
 
-export const text = () => area.value;
-
 export function setText(text) {
   if (text === area.value) return;
-  const before = area.value.split('\n');
+  const before = area.value;
   area.value = text;
   paint();
-  $('painted').children[text.split('\n').findLastIndex(line => !before.includes(line))]?.scrollIntoView({block: 'nearest'});
+  let changeEnd = text.length;
+  while (changeEnd > 0 && text[changeEnd - 1] === before[before.length - text.length + changeEnd - 1]) changeEnd--;
+  area.setSelectionRange(changeEnd, changeEnd);
+  $('painted').children[text.slice(0, changeEnd).split('\n').length - 1]?.scrollIntoView({block: 'nearest'});
 }
 
 export function annotate(next) {
@@ -56,12 +57,13 @@ export function onEdit(edited) {
   area.oninput = () => {
     paint();
     area.scrollTo(0, 0);  // it has just grown to fit; only the box around it scrolls
-    edited();
+    edited(area.value);
   };
   area.onkeydown = event => {
     if (event.key !== 'Enter' || event.ctrlKey || event.metaKey || event.isComposing) return;
     event.preventDefault();
     const indent = area.value.slice(0, area.selectionStart).split('\n').pop().match(/^\s*/)[0];
-    document.execCommand('insertText', false, `\n${indent}`);  // unlike setting the value, it can be undone
+    area.setRangeText(`\n${indent}`, area.selectionStart, area.selectionEnd, 'end');
+    area.dispatchEvent(new Event('input'));
   };
 }

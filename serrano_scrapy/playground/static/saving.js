@@ -26,6 +26,6 @@ export async function save(state, overwrite = false) {
 
 // shop.example.com gives "example"; bib/index.html gives "bib".
 export function nameFor(url) {
-  const host = /^https?:/i.test(url) ? new URL(url).hostname.split('.').at(-2) : url.split(/[/.]/)[0];
+  const host = URL.canParse(url) ? new URL(url).hostname.split('.').at(-2) : url.split(/[/.]/)[0];
   return /^[a-z][\w-]*$/i.test(host ?? '') ? host : 'site';
 }

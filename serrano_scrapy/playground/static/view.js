@@ -16,10 +16,14 @@ function place(element, [left, top, width, height]) {
   return element;
 }
 
-// Those under the pointer, the one that is meant first.
-function boxesAt({clientX, clientY}) {
+function pointOf({clientX, clientY}) {
   const frame = sheet.getBoundingClientRect(), scale = layout.width / frame.width;
-  const x = (clientX - frame.left) * scale, y = (clientY - frame.top) * scale;
+  return {x: Math.floor((clientX - frame.left) * scale), y: Math.floor((clientY - frame.top) * scale)};
+}
+
+// Those under the pointer, the likeliest first. It only guides the eye: a click goes by the browser's hit test.
+function boxesAt(event) {
+  const {x, y} = pointOf(event);
   const area = box => box.rects.reduce((sum, rect) => sum + rect[2] * rect[3], 0);
   return layout.boxes
     .filter(box => box.rects.some(([left, top, width, height]) => x >= left && x < left + width && y >= top && y < top + height))
@@ -72,14 +76,14 @@ export function sayIfEmpty(words) {
 }
 
 // Asks for the value of a form field, right below it.
-export function askValue(box, canPressKeys, entered) {
-  const entry = $('entry'), isSelect = box.entry === 'select';
-  const input = isSelect ? make('select', {}, ...box.options.map(label => make('option', {}, label)))
-    : make('input', {type: box.entry, autocomplete: 'off'});
+export function askValue({position, kind, options}, canPressKeys, entered) {
+  const entry = $('entry'), isSelect = kind === 'select';
+  const input = isSelect ? make('select', {}, ...options.map(label => make('option', {}, label)))
+    : make('input', {type: kind, autocomplete: 'off'});
   const finish = key => {
     entry.hidden = true;
     entry.replaceChildren();
-    entered(input.value, key);
+    entered({kind: 'enter', position, value: input.value, key});
   };
   input.setAttribute('aria-label', 'Value');
   input.onkeydown = event => {
@@ -89,7 +93,7 @@ export function askValue(box, canPressKeys, entered) {
   entry.replaceChildren(input, button(isSelect ? 'Choose' : 'Type', () => finish(''), {className: 'primary'}),
     ...canPressKeys && !isSelect ? [button('Type and submit', () => finish('Enter'))] : []);
   entry.hidden = false;
-  const [left, top, , height] = box.rects[0], scale = sheet.clientWidth / layout.width;
+  const [left, top, , height] = boxes.get(position)?.rects[0] ?? [0, 0, 0, 0], scale = sheet.clientWidth / layout.width;
   entry.style.left = `${Math.max(0, Math.min(left * scale, sheet.clientWidth - entry.offsetWidth))}px`;
   entry.style.top = `${(top + height) * scale + 4}px`;
   input.focus();
@@ -101,9 +105,9 @@ export function listen(clicked, enqueue) {
   sheet.onmousemove = onPicture((event, [box]) => $('hover').replaceChildren(...(box?.rects ?? []).map(
     (rect, n) => place(make('div', {}, ...n ? [] : [make('span', {}, box.label)]), rect))));
   sheet.onmouseleave = () => $('hover').replaceChildren();
-  sheet.onclick = onPicture((event, [box]) => {
+  sheet.onclick = onPicture(event => {
     $('entry').hidden = true;
-    if (box) clicked(box, scene);
+    clicked({...pointOf(event), scene, picture: layout.name});
   });
   let isWaiting = false;
   sheet.addEventListener('wheel', onPicture((event, under) => {

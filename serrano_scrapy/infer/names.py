@@ -11,25 +11,29 @@ class NameKind(Enum):
     MEANING = auto()  # Says what the element is.
     LOOK = auto()  # Says how it is drawn.
     STATE = auto()  # Comes and goes.
-    GENERATED = auto()  # Changes with the site's next build, or from one record to the next.
+    GENERATED = auto()  # Changes with the site's next build.
+    NUMBERED = auto()  # Changes from one record to the next.
 
 
-# What a test costs: the cheapest selector that works is the one suggested.
-GOOD, FAIR, POOR = 1.0, 2.5, 6.0
+# What a test costs: the cheapest selector that is exact is the one written. A class that a tool made may be gone after
+# the site's next build, and then finds nothing. That is better than a position, which finds something else.
+GOOD, GENERATED, FAIR, LOOK, POSITION, STATE = 1.0, 2.0, 2.5, 3.8, 5.0, 8.0
+_CLASS_COSTS = {NameKind.MEANING: GOOD, NameKind.GENERATED: GENERATED, NameKind.LOOK: LOOK, NameKind.STATE: STATE}
 
 _ATTRIBUTES = {
     **dict.fromkeys(("itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy"), 0.9),
     **dict.fromkeys(("name", "property", "data-field", "data-label", "itemtype"), 1.2),
     **dict.fromkeys(("rel", "role", "type"), FAIR),
 }
-_CAPTIONS = ("aria-label", "title", "placeholder")
+_CAPTIONS = {"aria-label": 2.0, "title": 2.0, "placeholder": 2.0, "alt": 2.0, "href": LOOK}
+_STATES = ("aria-current", "disabled")
 _CONTROLS = ("button", "input", "select", "textarea")
 _EMPTY_RELS = re.compile(r"nofollow|noopener|noreferrer|ugc|external")
 _TOOL = re.compile(r"(css|sc|jsx|svelte|emotion|astro|ng|makeStyles|radix|headlessui|mui)-|(jss|ember)\d|_\w{5,}$")
 _MODULE = re.compile(r"_?([A-Za-z][A-Za-z-]*(?:_{1,2}[A-Za-z][A-Za-z-]*?)+_{1,3})(?=[a-z]*[A-Z\d])[\w-]{5,8}")
 _STATE = re.compile(
     r"(is|has)-.*|first|last|alt|(.*[-_])?(active|selected|current|open|closed|hover|focus(ed)?|disabled|hidden|visible|"
-    r"show|odd|even|loaded|loading|lazy(loaded)?|expanded|collapsed|checked|visited|highlight(ed)?)"
+    r"show|odd|even|loaded|loading|lazy(loaded)?|expanded|collapsed|checked|visited|highlight(ed)?)|row[0-2]"
 )
 _LOOK = re.compile(
     r".*[:/\[].*|-?[mp][trblxyse]?-(\d.*|auto|px|(sm|md|lg|xl)-.*)|"
@@ -49,7 +53,9 @@ def kind_of(name: str) -> NameKind:
     """What sort of class name this is."""
     if _LOOK.fullmatch(name):
         return NameKind.LOOK
-    if _TOOL.match(name) or any(map(_is_hash, re.split(r"[-_]+", name))) or re.search(r"[-_]\d+$", name):
+    if re.search(r"[-_]\d+$", name) and not _TOOL.match(name):
+        return NameKind.NUMBERED
+    if _TOOL.match(name) or any(map(_is_hash, re.split(r"[-_]+", name))):
         return NameKind.GENERATED
     if re.search(r"__(?=\w*[A-Z])(?![A-Z]?[a-z]{3,}([A-Z][a-z]{2,})*$)[\w-]{5}$", name):
         return NameKind.GENERATED
@@ -62,6 +68,12 @@ def _is_hash(piece: str) -> bool:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]", piece)
     scrambled = len(words) > 2 and not piece.isupper() and len(piece) / len(words) < 2.7
     return scrambled or (len(piece) > 5 and piece.isascii() and not re.search("[aeiouy]", piece, re.IGNORECASE))
+
+
+def module_stem(name: str) -> str | None:
+    """Of a class such as Card_title__3xYz1, the part that its author chose."""
+    module = _MODULE.fullmatch(name)
+    return module[1] if module else None
 
 
 def classes(element: Element) -> list[str]:
@@ -86,12 +98,12 @@ def tests_for(element: Element, *, captions: bool = False) -> dict[str, float]:
         tests[f"#{name}"] = 0.8
     for name in classes(element):
         kind = kind_of(name)
-        if kind is NameKind.GENERATED:
-            if module := _MODULE.fullmatch(name):
-                tests[f"[class*={quoted(module[1])}]"] = FAIR
-        elif _PLAIN.fullmatch(name):
-            tests[f".{name}"] = GOOD if kind is NameKind.MEANING else POOR + (kind is NameKind.STATE) * FAIR
-    costs = _ATTRIBUTES | dict.fromkeys(_CAPTIONS, 2.0) if captions or element.tag in _CONTROLS else _ATTRIBUTES
+        if kind is NameKind.GENERATED and (stem := module_stem(name)):
+            tests[f"[class*={quoted(stem)}]"] = GENERATED - 0.2
+        elif kind in _CLASS_COSTS and _PLAIN.fullmatch(name):
+            tests[f".{name}"] = _CLASS_COSTS[kind]
+    tests |= {f"[{name}]": STATE for name in _STATES if element.get(name) is not None}
+    costs = _ATTRIBUTES | _CAPTIONS if captions or element.tag in _CONTROLS else _ATTRIBUTES
     for attribute, value in element.items():
         if attribute in costs and _is_wording(text := str(value)):
             cost = 0.7 if attribute == "rel" and text in ("next", "prev", "author") else costs[str(attribute)]

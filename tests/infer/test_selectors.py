@@ -4,8 +4,10 @@ import pytest
 
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.dom.suggest import suggest
-from serrano_scrapy.dom.suggest_names import NameKind, kind_of
+from serrano_scrapy.infer.likeness import like
+from serrano_scrapy.infer.names import NameKind, kind_of
+from serrano_scrapy.infer.pages import Pages
+from serrano_scrapy.infer.selectors import Sought, selector_for
 
 
 def thrice(template, examples=2):
@@ -49,14 +51,16 @@ IN_RECORDS = {
     "h2": thrice("<section><h2 @>a</h2><p>b</p></section>", 1),
     ".by": "<span class=by></span>" + thrice("<section><span class=by @>a</span><span>b</span></section>", 1),
     "p:nth-child(2)": thrice("<section><p>a<p @>b<p>c</section>", 1),
+    ".css-7gk2a1": thrice("<section><span>a</span><span class=css-7gk2a1 @>b</span></section>", 1),
     "> a": thrice("<section><a @>a</a><p><a>b</a></p></section>", 1),
 }
 
 
-def check(html, expected, records=None, **options):
+def check(html, expected, records=None, exact=False, sought=Sought.VALUE):
     page = Page.from_html(html, "http://shop.example/")
-    within = compile_css(records)(page) if records else None
-    assert suggest(page, compile_css("[x]")(page), within, **options) == expected
+    within = compile_css(records)(page) if records else []
+    pages, examples = Pages(page), compile_css("[x]")(page)
+    assert selector_for(pages, examples if exact else like(pages, examples, within), within, sought) == expected
     found = [element for scope in within or [None] for element in compile_css(expected)(page, scope)]
     assert found == compile_css("[x], [y]")(page)
 
@@ -77,15 +81,15 @@ def test_within_records(expected):
 
 
 def test_a_control_may_be_found_by_its_text():
-    check("<p><a>Books</a><a x>Women's shoes</a>", r"a:contains('Women\'s shoes')", exact=True, by_text=True)
+    check("<p><a>Books</a><a x>Women's shoes</a>", r"a:contains('Women\'s shoes')", exact=True, sought=Sought.CONTROL)
 
 
 def test_no_selector():
     page = Page.from_html("<p><b>a</b></p>" + "<i></i>" * 20, "http://shop.example/")
     paragraphs, italics = compile_css("p")(page), compile_css("i")(page)
-    assert suggest(page, []) is None
-    assert suggest(page, paragraphs, within=paragraphs) is None
-    assert suggest(page, [italics[n] for n in (1, 2, 5, 7, 11, 13)], exact=True) is None
+    assert selector_for(Pages(page), []) is None
+    assert selector_for(Pages(page), paragraphs, paragraphs) is None
+    assert selector_for(Pages(page), [italics[n] for n in (1, 2, 5)]) is None
 
 
 def test_a_long_table():
@@ -98,7 +102,8 @@ def test_a_long_table():
     ("kind", "names"),
     [
         (NameKind.MEANING, "title productTitle card__title result-row next price_color h2 col-name text name-last c1"),
-        (NameKind.GENERATED, "css-1x2y3z sc-bdVaJa kXyZab Card_title__3xYz1 Card_title__aBcde jsx-123 post-17 _2fKx9"),
+        (NameKind.GENERATED, "css-1x2y3z sc-bdVaJa kXyZab Card_title__3xYz1 Card_title__aBcde jsx-123 _2fKx9"),
+        (NameKind.NUMBERED, "post-17 product_204"),
         (NameKind.LOOK, "mt-2 col-md-4 text-gray-500 md:flex flex font-bold"),
         (NameKind.STATE, "active is-open odd tab--selected"),
     ],

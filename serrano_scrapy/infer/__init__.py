@@ -1,0 +1,1 @@
+"""Works out from examples what a person means: like elements, records, fields, pagers, and selectors for them."""
