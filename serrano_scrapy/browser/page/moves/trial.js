@@ -33,7 +33,7 @@ export async function beginTrial(locator) {
   additions.observe(document, {subtree: true, childList: true});
   // An imitation is quicker, but would pass over the elements inside, and some code can tell it.
   const isHeardInside = [...element.querySelectorAll('*')].some(inner => LINK_EVENTS.some(type => listensFor(inner, type)));
-  return await point(element, 1, {simulate: !isHeardInside && !codeTraits.has('tells-input')}) ?? {};
+  return await point(element, 1, {simulate: !isHeardInside && !codeTraits.has('tells-input'), target: locator}) ?? {};
 }
 
 const addsLoader = record => [...record.addedNodes].some(
