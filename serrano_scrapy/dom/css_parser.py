@@ -4,6 +4,7 @@ The tokens are cssselect's. Its grammar is not used, because it refuses what jQu
 combinator, ``:not(a, b)``, ``[a=1]`` and ``:contains(any text)``.
 """
 
+import re
 from dataclasses import dataclass
 
 import cssselect
@@ -18,6 +19,7 @@ MAX_COMPOUNDS = 32
 
 ITSELF = ""  # in place of a combinator, where ``::text`` stands alone
 
+_PSEUDO_ELEMENT = re.compile(r"\s?::(?:text|attr\([^()]*\))\s*$", re.IGNORECASE)
 _TAKES_SELECTORS = ("not", "has", "is", "where")
 
 
@@ -65,6 +67,12 @@ def parse(source: str) -> Group:
     if parser.token.type != "EOF":
         raise parser.expected("a selector")
     return group
+
+
+def pseudo_element_of(source: str) -> str:
+    """The ``::text`` or ``::attr()`` that ends a selector, as written. Empty if there is none."""
+    found = _PSEUDO_ELEMENT.search(source)
+    return found[0].rstrip() if found else ""
 
 
 def series(text: str) -> tuple[int, int]:

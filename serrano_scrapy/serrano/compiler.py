@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from serrano_scrapy.cleaning.json_paths import json_path
 from serrano_scrapy.dom.css import Css, SelectorError, compile_css
+from serrano_scrapy.dom.css_parser import pseudo_element_of
 from serrano_scrapy.dom.xpath import compile_xpath
 from serrano_scrapy.errors import unknown
 from serrano_scrapy.serrano import selections, strings
@@ -23,7 +24,6 @@ from serrano_scrapy.serrano.values import DOCUMENT, Selection, Value, selection_
 _HEAD = re.compile(r"(>?)([!$~=])(.+)", re.DOTALL).fullmatch
 _INDENTED = re.compile(r"\s+>?[!$~=][a-zA-Z.#\[]").match
 _LAYOUT = re.compile(r":(?:hidden|visible)\b", re.IGNORECASE)
-_PSEUDO_ELEMENT = re.compile(r"::(?:text|attr)\b", re.IGNORECASE)
 _SHAPES: dict[str, Shape] = {"$": Selection, "~": list, "=": selection_text}
 _CHECKS: dict[str, Callable[[str], object]] = {"xpath": compile_xpath, "jmespath": json_path}
 _A_DIRECTIVE = 'a directive such as ["=h1"] or ["!constant", 1]'
@@ -140,7 +140,7 @@ class Compiler:
 
     def _selector_step(self, node: Node, text: str, piped: bool, shape: Shape) -> Directive:
         fixed = self._css(node, text, may_give_text=True)
-        if fixed.gives_text if fixed else _PSEUDO_ELEMENT.search(text):
+        if fixed.gives_text if fixed else pseudo_element_of(text):
             return _text_step(text, piped, joins=shape is selection_text)
         css_of = _css_getter(fixed, text)
 

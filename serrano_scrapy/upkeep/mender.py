@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from serrano_scrapy.dom.css_parser import pseudo_element_of
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.infer.likeness import like
 from serrano_scrapy.infer.pages import Pages
@@ -116,6 +117,6 @@ def _sources(
         if use.is_control and len(profile.values) == 1 and not (css and _NAMED.search(css)):
             css = selector_for(pages, wanted, scopes, Sought.CONTROL)
         if css and use.is_css:
-            yield css
+            yield css + pseudo_element_of(use.source)
         elif css and (xpaths := list(as_xpaths(css, use.source, bool(scopes)))):
             yield next(each for each in xpaths if matches(each) == matches(xpaths[-1]))

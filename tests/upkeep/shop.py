@@ -16,7 +16,7 @@ SCRIPT = """<BODED>
 </SERVICE>
 <SERVICE name="List">
   <FOREACH css=".card">
-    <VAR name="name" css=".name" take="first"/>
+    <VAR name="name" css=".name::text" take="first"/>
     <VAR name="link" xpath=".//a[@class='name']/@href" take="first"/>
     <VAR name="maker" xpath="string(.//span[@class='maker'])"/>
     <VAR name="price" css=".price" take="first"/>
@@ -31,7 +31,7 @@ UNIT = """{
   "each": ".card",
   "result": {
     "name": ["=.name"], // a comment
-    "price": ["=.price"],
+    "price": ["=.price::text"],
     "seen": [["!date"], [">!call", "getTime"]]
   }
 }

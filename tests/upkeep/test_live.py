@@ -51,9 +51,10 @@ def test_units_are_mended_alone_and_in_a_script(project, site, wrappers):
     assert [each[:2] for each in proposals(result)] == [
         ("cards.json:2", ".card"),
         ("cards.json:4", ".name"),
-        ("cards.json:5", ".price"),
+        ("cards.json:5", ".price::text"),
     ] * 2
     wrappers("test", "cards", "--live", "--fix", status=1)
+    assert proposals(result)[2][2].endswith("::text")
     assert "// a comment" in (project.root / "wrappers/cards.json").read_text()
     item = project.crawl("serrano", wrapper="cards", url=f"{server.url}/?s=1").items[0]
     assert (item["name"], item["price"]) == ("Duneish lamp 1015", "$1015.50")
