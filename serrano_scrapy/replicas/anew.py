@@ -1,8 +1,11 @@
 """Gives a replica a live session of its own: loads its document anew, and makes the trail's moves again."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
+from serrano_scrapy.dom.locator import Locator
+from serrano_scrapy.dom.page import Element
 from serrano_scrapy.dom.snapshot import Snapshot
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.errors import PageError
@@ -51,27 +54,45 @@ async def load_anew(replica: Remaker, trail: Sequence[Move]) -> None:
             assert move.event
             # Waiting for the same text stands for the recorded waits, unless the page's text is never the same twice.
             if not move.event.is_wait or not replica.browsing.lessons.is_worth_waiting(SAME_TEXT):
-                await await_sight(replica, move.event)
-                await replica.perform(move.event)
+                await replica.perform(await when_ready(replica, move.event))
     finally:
         sent.may_post_to, sent.lineage = None, lineage
 
 
-async def await_sight(replica: Remaker, event: Event) -> None:
-    """Until the page is as it was when the event was first issued. Content that comes over a channel takes its time."""
+async def when_ready(replica: Remaker, event: Event) -> Event:
+    """Waits until the page is as it was when the event was first issued, and gives the event for this page."""
 
     async def has_target() -> bool:
-        return not event.target or replica.snapshot.locators.find(event.target) is not None
+        return not event.target or _counterpart(event.target, replica.snapshot) is not None
 
     async def is_alike() -> bool:
         return sight_of(replica.snapshot) == event.sight
 
-    if event.frames or not replica.doubts.channels:
-        return
+    if event.frames:
+        return event
     lessons = replica.browsing.lessons
-    if event.sight and lessons.is_worth_waiting(SAME_TEXT):
-        lessons.note_wait(SAME_TEXT, helped=await replica.wait(is_alike, PATIENCE))
-    await replica.wait(has_target, PATIENCE)
+    if replica.doubts.channels:
+        if event.sight and lessons.is_worth_waiting(SAME_TEXT):
+            lessons.note_wait(SAME_TEXT, helped=await replica.wait(is_alike, PATIENCE))
+        await replica.wait(has_target, PATIENCE)
+    element = _counterpart(event.target, replica.snapshot) if event.target else None
+    return event if element is None else replace(event, target=replica.snapshot.locator(element))
+
+
+def _counterpart(target: Locator, snapshot: Snapshot) -> Element | None:
+    """Ids may be a session's own. Then the element's text, that of its record and if need be its place decide."""
+    locators = snapshot.locators
+    if (found := locators.find(target)) is not None:
+        return found
+
+    def reads_alike(element: Element) -> bool:
+        other = locators.of(element)
+        return (other["text"], other["around"]) == (target["text"], target["around"])
+
+    alike = list(filter(reads_alike, snapshot.page.root.iter(target["tag"] or "*")))
+    if (in_place := locators.at(target["path"])) in alike:
+        return in_place
+    return alike[0] if len(alike) == 1 and target["text"] and not target["alike"] else None
 
 
 async def _posts_to_spare(trail: Sequence[Move], channels: list[str], store: Store) -> list[Exchange]:

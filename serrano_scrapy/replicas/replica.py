@@ -151,7 +151,7 @@ class Replica:
         move = await self.store.move(position.trail)
         self.frames = position.frames
         if move.rendered:
-            await self._resume(position, move, event)
+            event = await self._resume(position, move, event)
         else:
             document = replace(await self.store.reply(move.exchanges[0]), url=position.url)
             await self._read(
@@ -163,12 +163,12 @@ class Replica:
         elif self.is_rendered:
             await self._take_snapshot()
 
-    async def _resume(self, position: Position, last: Move, event: Event | None) -> None:
+    async def _resume(self, position: Position, last: Move, event: Event | None) -> Event | None:
         """Stands where the parent's tab stood: in that tab, in a replay, or in a live session of its own."""
         rendering = self.rendering
         rendering.trail = position.trail
         if not (last.channels or self.guard.is_live):
-            return
+            return event
         if self.guard.would_wait:
             rendering.release()  # the branch on trial may need the tab
         trail = [move for _, move in await self.store.moves(position.trail)]
@@ -177,13 +177,13 @@ class Replica:
             await anew.load_anew(self, trail)
             self.frames = position.frames
         elif not (is_heir or any(move.event and move.event.is_wait for move in trail)):
-            return
+            return event
         self.doubts.channels = self.doubts.channels or last.channels
         await self._take_snapshot()
         if event:
-            if not is_heir:
-                await anew.await_sight(self, event)
+            event = event if is_heir else await anew.when_ready(self, event)
             self.page_before = self.page
+        return event
 
     def verify_session(self) -> None:
         """Raises NeedsOwnSession or PageError if the replica may have shared a live session with another."""

@@ -84,6 +84,11 @@ export const MAX_ANSWER_MS = 10000;
 export const MAX_GREETING_MS = 1000;
 /** What a timer sends after this many milliseconds of the page's clock is a sign of life, and no event's question. */
 export const MIN_PING_MS = 1000;
+/** While a page converses with its server, its recurring timers and time-outs run this far ahead at most: it would
+ * take the server's silence in the skipped time for a broken connection. */
+export const LIVE_HORIZON_MS = 2000;
+/** And an event waits for the present if the date is further ahead than this. */
+export const MAX_LIVE_AHEAD_MS = 500;
 /** A shorter value in a query is no session's token. */
 export const MIN_TOKEN_LENGTH = 8;
 /** Documents or ports that keep messaging each other for longer are endless work. */

@@ -7,6 +7,7 @@ export const work = {
   stirred: false,  // a task of the page may be queued
   frameWanted: false,  // the page waits for something that only a real animation frame delivers
   overdue: 0,  // pieces of work that have outlasted their patience, and may still end
+  converses: false,  // it has sent on a socket or a long poll
   streams: false,
   workers: false,
 };

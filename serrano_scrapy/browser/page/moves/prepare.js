@@ -5,12 +5,12 @@ import {real} from '../core/real.js';
 import {work} from '../core/work.js';
 import {EVENTS, isDisabled} from '../input/events.js';
 import {isShown} from '../input/pointer.js';
-import {MAX_AHEAD_MS, MAX_CATCH_UP_MS} from '../limits.js';
+import {MAX_AHEAD_MS, MAX_CATCH_UP_MS, MAX_LIVE_AHEAD_MS} from '../limits.js';
 import {resumeNavigation} from '../state/navigation.js';
 import {leadingText, locate, Refusal} from '../tree/locate.js';
 import {lineOf, parentOf, pathOf} from '../tree/paths.js';
 import {volatileElements} from '../tree/volatile.js';
-import {forgetLastEvent} from '../work/channel.js';
+import {forgetLastEvent, hasUsedChannel} from '../work/channel.js';
 import {beginMove, letTimePass} from './lifecycle.js';
 import {pause} from './pause.js';
 
@@ -60,8 +60,9 @@ async function pass({value, replayed}) {
 export async function prepare(event) {
   move.afterInput = null;
   if (event.type !== 'PASS' && !event.retried) {
+    const mayBeAhead = hasUsedChannel() ? MAX_LIVE_AHEAD_MS : MAX_AHEAD_MS;
     if (event.type !== 'SETTLE') forgetLastEvent();
-    const excess = beginMove(event) - MAX_AHEAD_MS;
+    const excess = beginMove(event) - mayBeAhead;
     if (excess > 0 && !event.replayed) await realPause(Math.min(excess, MAX_CATCH_UP_MS));
   }
   move.loadsNothing = event.replayed && event.loadedNothing;  // which saves a request

@@ -6,8 +6,8 @@ import {listen, nextTask, real} from '../core/real.js';
 import {atDocumentStart} from '../core/start.js';
 import {stir, wake, woken, work} from '../core/work.js';
 import {
-  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS, MIN_ENDLESS_MESSAGES,
-  SHORT_TIMER_MS, SHORT_TIMER_SLACK,
+  COARSE_AFTER_MS, COARSE_FRAME_MS, GRACE_MS, LATE_SHARE, LIVE_HORIZON_MS, MAX_FRAMES_IN_A_ROW, MAX_MESSAGES_MS,
+  MIN_ENDLESS_MESSAGES, SHORT_TIMER_MS, SHORT_TIMER_SLACK,
 } from '../limits.js';
 import {HORIZON_MS} from '../settings.js';
 import {clock} from '../time/clock.js';
@@ -28,13 +28,16 @@ atDocumentStart(() => {
   listen(document, 'readystatechange', () => { hasLoaded(); stir(); wake(); });
 });
 
+const needsRealTime = timer => timer.due > move.began + LIVE_HORIZON_MS
+  && (timer.watchesChannel || timer.kind === 'interval' || timer.chain.ticks > 0);
+
 // The first timer due, unless only endless work is left and it has had its chance.
 function nextTimer() {
   const limit = move.began + move.horizon;
   let first = null, needed = move.horizon < HORIZON_MS;
   for (const timer of timers.values()) {
     if (requests.heartbeats.length) timer.parked ||= requests.heartbeats.some(beat => isSameTimer(beat, timer));
-    if (timer.parked || timer.due > limit + 1) continue;
+    if (timer.parked || timer.due > limit + 1 || (work.converses && needsRealTime(timer))) continue;
     if (!first || timer.due < first.due) first = timer;
     needed ||= !timer.chain.endless || !move.ticked.has(timer.chain) || timer.due <= move.activeAt + GRACE_MS;
   }

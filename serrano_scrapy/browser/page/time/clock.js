@@ -2,6 +2,7 @@
 
 import {real} from '../core/real.js';
 import {atDocumentStart, start} from '../core/start.js';
+import {work} from '../core/work.js';
 import {EVENT_GRID_MS, FAR_AHEAD_MS, FRAME_MS, MAX_LEAP_MS, READING_MS, THINKING_MS} from '../limits.js';
 import {API_NAME} from '../settings.js';
 import {bequeathSeed, seedRandom} from './random.js';
@@ -42,10 +43,11 @@ const onGrid = time => Math.ceil(time / EVENT_GRID_MS) * EVENT_GRID_MS;
  * @param {number | null} present
  */
 export function startEventAt(present) {
-  clock.elapsed = onGrid(clock.elapsed) + THINKING_MS;
+  const pause = work.converses ? EVENT_GRID_MS : THINKING_MS;
+  clock.elapsed = onGrid(clock.elapsed) + pause;
   isFarAhead = false;
   if (!present) return 0;
-  const lead = Math.max(onGrid(lastDateRead) + THINKING_MS - present, 0);
+  const lead = Math.max(onGrid(lastDateRead) + pause - present, 0);
   clock.epoch = present + lead - clock.elapsed;
   isFarAhead = lead > FAR_AHEAD_MS;
   return lead;

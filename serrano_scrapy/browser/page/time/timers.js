@@ -25,6 +25,7 @@ import {advanceClock, clock, readClock} from './clock.js';
  * @property {number} [due]
  * @property {number} [dueWaited] The real time of WAITs after which it is due.
  * @property {boolean} [parked] It polls, and only a WAIT lets it go on.
+ * @property {boolean} [watchesChannel] It was set along with a message, and may be a time-out for the next.
  * @property {string} [source]
  * @property {Error} [site] Where it was set.
  */

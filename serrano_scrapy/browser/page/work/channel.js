@@ -1,9 +1,10 @@
 // A channel is a socket, a stream, a long poll or a worker. Nothing says whether it will answer, or when it has done.
 
+import {move} from '../core/move.js';
 import {real} from '../core/real.js';
 import {begin, work} from '../core/work.js';
 import {ANSWER_GAP_MS, BURST_GAP_MS, MAX_ANSWER_MS, MAX_GREETING_MS, MAX_UNANSWERED, MIN_PING_MS} from '../limits.js';
-import {timing} from '../time/timers.js';
+import {timers, timing} from '../time/timers.js';
 import {changes} from '../tree/mutations.js';
 
 /** @type {Set<Channel>} */
@@ -15,6 +16,10 @@ const since = {isEvent: false, sent: false, wrote: false, read: false, answeredA
 export const forgetLastEvent = () => Object.assign(since, {isEvent: true, sent: false, wrote: false, read: false, answeredAt: -1});
 
 const isPing = () => timing.running?.delay >= MIN_PING_MS;
+
+function markTimersFrom(id) {
+  for (const timer of timers.values()) timer.watchesChannel ||= timer.id >= id;
+}
 
 export function noteOutgoing(method) {
   if (!isPing()) since[/^(GET|HEAD)$/i.test(method) ? 'read' : 'wrote'] = true;
@@ -48,13 +53,17 @@ export class Channel {
 
   sent() {
     if (isPing() && this.#kind !== 'worker') return;
-    since.sent ||= this.#kind !== 'worker';
+    if (this.#kind !== 'worker') {
+      since.sent = work.converses = true;
+      markTimersFrom(move.firstTimerId);
+    }
     this.expect();
   }
 
   heard() {
     const isRemote = this.#kind !== 'worker', wasExpected = this.#waiting.length > 0;
     const isAnswer = isRemote && (since.sent || since.wrote || (since.read && !this.#isChatty));
+    if (isRemote) real.setTimeout(markTimersFrom, 0, timing.lastId + 1);
     const now = real.now(), gap = isAnswer ? ANSWER_GAP_MS : BURST_GAP_MS;
     // A burst that outlasts its limit is a live feed, until it pauses.
     if (now - this.#heardAt > gap) {
@@ -74,12 +83,14 @@ export class Channel {
   }
 
   close() {
-    open.delete(this);
+    if (this.#kind === 'stream' || this.#kind === 'worker') open.delete(this);  // others are opened again
     this.giveUp();
   }
 }
 
+export const hasUsedChannel = () => since.answeredAt >= 0 && changes.version > since.answeredAt;
+
 export const channelNews = () => ({
-  channels: [...Array.from(open, channel => channel.name), ...work.overdue ? ['pending work'] : []],
-  usedChannel: since.answeredAt >= 0 && changes.version > since.answeredAt,
+  channels: [...new Set(Array.from(open, channel => channel.name)), ...work.overdue ? ['pending work'] : []],
+  usedChannel: hasUsedChannel(),
 });
