@@ -1,5 +1,6 @@
 """Applications from PyPI whose content travels over a live connection. Each row must come under its own label."""
 
+import os
 import socket
 import subprocess
 import time
@@ -23,15 +24,15 @@ APPS = {
 def running(command):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()
-    # NiceGUI changes its ways if it sees pytest's variables.
-    with subprocess.Popen([*command, str(address[1])], cwd=Path(__file__).with_name("apps"), env={}) as server:
+    environment = {"PATH": os.environ["PATH"]}  # NiceGUI changes its ways if it sees pytest's variables
+    with subprocess.Popen([*command, str(address[1])], cwd=Path(__file__).with_name("apps"), env=environment) as server:
         try:
             while not is_listening(address):
                 assert server.poll() is None, "the application did not start"
                 time.sleep(0.2)
             yield f"http://127.0.0.1:{address[1]}"
         finally:
-            server.kill()
+            server.terminate()
 
 
 def is_listening(address):

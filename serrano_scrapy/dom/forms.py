@@ -20,7 +20,8 @@ _FORMATS = {
     "time": re.compile(_TIME),
     "week": re.compile("[0-9]{4,}-W(?:0[1-9]|[1-4][0-9]|5[0-3])"),
 }
-_DISABLED_CLASS = re.compile(r"disabled(?!:)", re.IGNORECASE)
+# Not a conditional style, as in "disabled:grey" or "data-[disabled]:grey".
+_DISABLED_CLASS = re.compile(r"(?<!\S)[\w-]*(?<!not-)disabled[\w-]*(?!\S)", re.IGNORECASE)
 _CONTROLS = frozenset({"button", "fieldset", "input", "optgroup", "option", "select", "textarea"})
 
 

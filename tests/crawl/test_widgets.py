@@ -35,8 +35,8 @@ def test_each_row_of_a_recycling_list_is_clicked_once(project, site):
 
 def test_an_element_that_only_looks_disabled_is_tried(project, site):
     page = f"""{OUT}<b class='day is-disabled'>1</b><b class='day zoom-disabled' onclick='done(2)'>2</b>
-      <b class='day is-disabled' onclick='out.remove()'>3</b>"""
-    project.run(site({"/": page}).url, click_each("b"), Leaf=SAVE).expect(saved(2))
+      <b class='day is-disabled' onclick='out.remove()'>3</b><b class='data-[disabled]:grey'>4</b>"""
+    project.run(site({"/": page}).url, click_each("b"), Leaf=SAVE).expect(saved(2, "early"))
 
 
 def pager(pages, draw="list.innerHTML ="):
