@@ -38,7 +38,7 @@ class SessionGuard:
     def __init__(self, steps: LiveSteps, step: str) -> None:
         self._steps, self._step = steps, step
         self._is_on_trial = self._has_been_on_trial = self._was_alone = False
-        self._has_acted = self._was_in_vain = False
+        self._has_acted = self._has_written = self._was_in_vain = False
         self._trying = asyncio.Lock()  # a page may write several times at once
 
     @property
@@ -64,13 +64,20 @@ class SessionGuard:
         # The answer to a trial could go to the original, if that is still connected.
         return self.is_live or any(move.live for move in trail) or (self._is_on_trial and may_name_session(channels))
 
-    async def before_write(self) -> None:
+    async def before_write(self, owns_session: bool) -> None:
         """An event is about to send a POST, whose answer may come over a connection that is not yet open."""
         async with self._trying:
             if self._is_undecided and self._has_acted:
                 await self._wait_for_trial()
                 if self.is_live:
                     raise NeedsOwnSession
+            # The trial may have ended while this replica was being built.
+            if self._shares_session(owns_session) and not self._has_written:
+                raise NeedsOwnSession
+            self._has_written = True
+
+    def _shares_session(self, owns_session: bool) -> bool:
+        return self.is_live and self._has_acted and not (owns_session or self._is_on_trial or self._was_alone)
 
     async def _wait_for_trial(self) -> None:
         if self._is_undecided:
@@ -96,7 +103,7 @@ class SessionGuard:
 
     def verify(self, owns_session: bool, has_written: bool) -> None:
         """Once the steps have run: the step may have turned out to be live while this replica was a replay."""
-        if not (self.is_live and self._has_acted) or owns_session or self._is_on_trial or self._was_alone:
+        if not self._shares_session(owns_session):
             return
         if has_written:
             raise PageError("replicas of this page have shared a live session, and its POST cannot be sent again")

@@ -67,7 +67,8 @@ class Replica:
         self.rendering = Rendering(browsing, Sources(network, browsing.assets, self.store), self.sent)
         self.render, self.layout, self._optional, step = needs
         self.guard = SessionGuard(browsing.live_steps, step)
-        self.sent.renewals, self.sent.before_write = browsing.renewals, self.guard.before_write
+        self.sent.renewals = browsing.renewals
+        self.sent.before_write = lambda: self.guard.before_write(self.rendering.owns_session)
         self.page_before: Page | None = None
         self.frames: list[Locator] = []
         self.download: Download | None = None
