@@ -11,7 +11,7 @@ from tests.conftest import project, site  # noqa: F401
 
 HERE = Path(__file__).parent
 BUILD = HERE / "build"
-BUNDLING = ("--bundle", "--format=esm", "--minify", "--jsx=automatic", "--loader:.ttf=empty", "--log-level=error")
+BUNDLING = ("--bundle", "--format=esm", "--minify", "--jsx=automatic", "--loader:.ttf=empty", "--loader:.png=empty")
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,8 @@ NEXT_PAGE = "<DO css='[aria-label=Next]' repeat='true'>"
 OTHERS = {
     "tom-select": ("<DO css='.ts-control'/>" + click_each(".option"), TITLES),
     "choices": ("<DO css='.choices'/>" + click_each(".choices__item--choice:contains(Book)"), TITLES),
+    "leaflet": (click_each(".leaflet-marker-icon"), TITLES),
+    "sideways": (f"<DO css='#widget' type='ONSCROLL' value='right' repeat='true'>{click_each('.title')}</DO>", TITLES),
     "gridjs": (f"{NEXT_PAGE}{rows('td:nth-child(2)')}</DO>", [book["genre"] for book in BOOKS]),
     "perfect-scrollbar": (scrolling("") + rows(".title"), TITLES),
     "infinite-scroll": (TO_THE_END + rows(".title"), TITLES),
