@@ -105,7 +105,7 @@ class ServiceRun:
         self.task = task
         self.compares_forks = False  # with those of another round
         self._turns = count()
-        self.finds = Finds(task.matched, found=task.node is not None)
+        self.finds = Finds(task.matched, found=task.node is not None and "value" not in task.node)
         self._outlooks: dict[tuple[int, Page], Outlook] = {}
         self._saved: set[int] = set()  # the ids of items made from variables
         self._blank: set[int] = set()  # and of those that a wrapper made from nothing
@@ -120,14 +120,13 @@ class ServiceRun:
         nodes = {name: unpack_node(packed, replica) for name, packed in task.nodes.items()}
         node = unpack_node(task.node, replica) if task.node else None
         scope = Scope(dict(task.variables), nodes, node, page=replica.page)
-        self.finds.found |= replica.page.url == BLANK
         holder = self.script.steps[task.steps]
         if task.looks_disabled and any(seeking(holder.steps)) and outlook(holder.steps, replica.page) == task.before:
             return
         try:
             await self.steps_or_failure([holder] if task.part else holder.steps, scope)
         finally:
-            found_nothing = self.finds.are_none and not self.host.has_file()
+            found_nothing = self.finds.are_none and not self.host.has_file() and replica.page.url != BLANK
             if found_nothing or self.finds.lack_values:
                 dropped = self._saved | self._blank if found_nothing else self._saved
                 self.harvest.items = [item for item in self.harvest.items if id(item) not in dropped]

@@ -18,7 +18,7 @@ from serrano_scrapy.errors import PageError, SetupError
 from serrano_scrapy.playground.rehearsal import leave_no_trace
 from serrano_scrapy.project.files import wrappers_folder
 from serrano_scrapy.project.urls import names_file, web_url
-from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.spiders.base import JobSpider
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import visit

@@ -8,7 +8,7 @@ from scrapy.http import Response
 
 from serrano_scrapy.boded.replica import AnyReplica
 from serrano_scrapy.dom.page import Page
-from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.state.branch import Branch, Harvest
 
 type Claim = Callable[[str], Awaitable[bool]]  # whether this branch is the first in the job to ask for a key

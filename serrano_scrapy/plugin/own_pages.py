@@ -25,7 +25,8 @@ from serrano_scrapy.plugin.queries import PAGES, WRAPPERS, Wrappers
 from serrano_scrapy.plugin.response import PageResponse
 from serrano_scrapy.project.routing import Routing
 from serrano_scrapy.replicas.browsing import Browsing
-from serrano_scrapy.replicas.replica import Needs, Replica
+from serrano_scrapy.replicas.replica import Replica
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.state.trail import Visitor
 
 if TYPE_CHECKING:

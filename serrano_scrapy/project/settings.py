@@ -18,6 +18,8 @@ from serrano_scrapy.web.identity import Identity
 
 # Those of a context's options that the crawl handles by itself.
 NOT_FOR_CONTEXTS = ("storage_state", "http_credentials", "proxy", "user_data_dir")
+# A small laptop's. Playwright's 720 pixels leave some apps' lists less room than any desktop does.
+VIEWPORT = {"width": 1280, "height": 800}
 
 
 def seconds(settings: BaseSettings, name: str, default: float, lowest: float, highest: float = 86400) -> float:
@@ -73,6 +75,7 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
     launch = mapping(settings, "PLAYWRIGHT_LAUNCH_OPTIONS")
     identity, proxy = identity_of(settings), playwright_proxy(settings) or _environment_proxy(settings)
     context = {
+        "viewport": VIEWPORT,
         "user_agent": identity.user_agent or None,
         "locale": next(iter(identity.languages), None),
         "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from serrano_scrapy.crawl.plan import Arrival, Plan
-from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import visit
 

@@ -20,7 +20,7 @@ from serrano_scrapy.errors import PageError, ScriptError
 from serrano_scrapy.project.files import read_script
 from serrano_scrapy.project.lists.pages import UrlList
 from serrano_scrapy.project.urls import web_start
-from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.spiders.host import CrawlHost
 from serrano_scrapy.state.branch import Branch, Harvest, Tally, Task

@@ -13,7 +13,7 @@ from serrano_scrapy.project.files import wrappers_folder
 from serrano_scrapy.project.lists.pages import UrlList
 from serrano_scrapy.project.routing import Routing
 from serrano_scrapy.project.urls import names_file, web_url
-from serrano_scrapy.replicas.replica import Needs
+from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import visit

@@ -161,7 +161,9 @@ class Do(Issuing, Collecting):
             page, node = run.replica.page, scope.node
             await run.replica.act(event)
             if run.replica.is_in_doubt:
-                before = outlook(self.following, page, node)
+                # What is to be clicked next is often there already, so only what is read has to change.
+                reads = any(role is Role.VALUE for _, role in seeking(self.following))
+                before = outlook(self.following, page, node) if reads else None
                 await run.look_twice(self.following, scope, before, Blame.OWN if self.optional else Blame.ANY)
         elif not self.optional and self.selector and not self._is_a_url(self.selector, scope):
             raise PageError(f"DO found nothing that is enabled at {self.selector.source!r}")

@@ -6,11 +6,25 @@ import {wrap, wrapConstructor} from '../core/wrap.js';
 import {CONNECT_PATIENCE_MS, STREAM_PATIENCE_MS, WORKER_PATIENCE_MS} from '../limits.js';
 import {Channel} from './channel.js';
 
+const twins = new WeakMap();  // the two ports of a MessageChannel
+wrapConstructor('MessageChannel', ({port1, port2}) => twins.set(port1, port2).set(port2, port1));
+
+// The page has handed a worker the other end of this port.
+function talkThrough(port, channel) {
+  if (!port) return;
+  listen(port, 'message', () => channel.heard());
+  wrap(port, 'postMessage', (post, self, args) => { channel.sent(); return post.apply(self, args); });
+}
+
 function watchWorker(port) {
   const channel = new Channel('worker', '', WORKER_PATIENCE_MS);
   channel.expect();
   listen(port, 'message', () => channel.heard());
-  wrap(port, 'postMessage', (post, self, args) => { channel.sent(); return post.apply(self, args); });
+  wrap(port, 'postMessage', (post, self, args) => {
+    channel.sent();
+    for (const handed of args[1]?.transfer ?? args[1] ?? []) talkThrough(twins.get(handed), channel);
+    return post.apply(self, args);
+  });
   wrap(port, 'terminate', (terminate, self) => { channel.close(); terminate.call(self); });
   return channel;
 }
