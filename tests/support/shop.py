@@ -66,6 +66,7 @@ def shop(list_page):
         "/pans": list_page,
         "/login": login,
         "/orders": lambda asked: "<p class=order>A-1<p class=order>A-2" * (asked.cookies.get("session") == "open"),
+        "/account": lambda asked: Answer(status=302, headers={"Location": "/orders" if asked.cookies else "/login"}),
         "/search": SEARCH,
         "/product": PRODUCT,
         "/api/product": as_json({"stock": {"count": 7}}),
