@@ -61,7 +61,7 @@ class TapedFork:
 @dataclass
 class Fetched:
     url: str
-    moves: int  # that had been made when it was read
+    calls: int  # that had been made when it was read
     rank: int  # among the page's replies then, from the latest
     data: Any
     mark: str = ""
@@ -87,12 +87,12 @@ class Tape:
     items: list[dict[str, Any]] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # their causes
     forks: list[TapedFork] = field(default_factory=list)
-    moves: list[TapedCall] = field(default_factory=list)
+    calls: list[TapedCall] = field(default_factory=list)
     depth: int = 0
     layout: bool = False  # its pages say what is hidden
     follows: dict[str, int] = field(default_factory=dict)  # "page element later-page" to the same element there
     fetched: list[Fetched] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)  # the paths that functions gave, by the number of moves made
+    files: dict[str, str] = field(default_factory=dict)  # the paths that functions gave, by the number of calls made
     sights: dict[str, list[Sight]] = field(default_factory=dict)  # by the selector's key
     pages: list[Page] = field(default_factory=list)
 

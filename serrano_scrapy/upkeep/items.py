@@ -47,10 +47,10 @@ class Bystander:
         self._replica, self._files = replica, files
 
     async def file(self) -> str:
-        return self._files.get(str(self._replica.moves_made), "") if self._files else ""
+        return self._files.get(str(self._replica.calls_made), "") if self._files else ""
 
     async def screenshot(self) -> str:
-        return self._files.get(f"screenshot {self._replica.moves_made}", "") if self._files else "screenshot.png"
+        return self._files.get(f"screenshot {self._replica.calls_made}", "") if self._files else "screenshot.png"
 
     def has_file(self) -> bool:
         return ANY_FILE in self._files if self._files else bool(self._replica.download)

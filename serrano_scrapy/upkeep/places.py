@@ -23,7 +23,8 @@ class Places:
         self._fields: dict[tuple[str | None, str], str] = {}
         if isinstance(program, Script):
             for name, service in program.services.items():
-                self._add(name, program.place(service.line), _variables(program, service))
+                if service is not program.login:  # it has no pages of its own
+                    self._add(name, program.place(service.line), _variables(program, service))
         elif program:
             for unit in program.units():
                 self._add(group_of(unit, program), f"{unit.file}:{unit.line}", _fields(unit.result))

@@ -29,7 +29,7 @@ class Playback:
 
     def __init__(self, tape: Tape) -> None:
         self.frames: list[Locator] = [_SOME_FRAME] * tape.depth
-        self.moves_made = 0
+        self.calls_made = 0
         self._tape = tape
         self._shown = {tape.depth: 0}  # the page at each depth of frames
         self._snapshots = {page: Snapshot(page) for page in tape.pages}
@@ -46,7 +46,7 @@ class Playback:
     @property
     def left_out(self) -> TapedEvent | None:
         """The first recorded event that has not been issued."""
-        return next((move.event for move in self._tape.moves[self.moves_made :] if move.event), None)
+        return next((call.event for call in self._tape.calls[self.calls_made :] if call.event), None)
 
     @property
     def is_in_doubt(self) -> bool:
@@ -73,7 +73,7 @@ class Playback:
 
     async def evaluate(self, code: Event) -> Any:
         await self.act(code)
-        return self._tape.moves[self.moves_made - 1].result
+        return self._tape.calls[self.calls_made - 1].result
 
     async def repeat(
         self,
@@ -83,20 +83,20 @@ class Playback:
         after_round: AfterRound,
     ) -> AsyncIterator[None]:
         self._advance("repeat", TapedEvent("repeat", value=f"max={limit or 'none'}"))
-        while move := self._upcoming("ask", "round", "second look"):
-            self._show(move)
-            if move.name == "round":
+        while call := self._upcoming("ask", "round", "second look"):
+            self._show(call)
+            if call.name == "round":
                 yield
-            elif move.name == "ask":
+            elif call.name == "ask":
                 event = await next_event()
-                self._expect(move.event, self._tape.taped(event) if event else None)
+                self._expect(call.event, self._tape.taped(event) if event else None)
         self._advance("end")
 
     async def wait(self, is_met: Callable[[], Awaitable[bool]], seconds: float | None) -> bool:
         if await is_met():
             return True
-        if move := self._upcoming("wait"):
-            self._show(move)
+        if call := self._upcoming("wait"):
+            self._show(call)
         return await is_met()
 
     async def enter_frame(self, element: Element) -> None:
@@ -118,15 +118,15 @@ class Playback:
         raise PageError("a fixture holds no pictures")
 
     async def json_replies(self, matches: Callable[[str], object]) -> AsyncIterator[JsonReply]:
-        known = [each for each in self._tape.fetched if each.moves <= self.moves_made and matches(each.url)]
-        known.sort(key=lambda each: (-each.moves, each.rank))
-        # A reply is on the tape once for each move after which it was read.
+        known = [each for each in self._tape.fetched if each.calls <= self.calls_made and matches(each.url)]
+        known.sort(key=lambda each: (-each.calls, each.rank))
+        # A reply is on the tape once for each call after which it was read.
         for mark, each in {each.mark or str(number): each for number, each in enumerate(known)}.items():
             yield JsonReply(mark, each.url, each.data, each.failure)
 
     async def position(self, event: Event | None, with_page: bool = False) -> Position:
-        if move := self._upcoming("fork"):
-            self._show(move)
+        if call := self._upcoming("fork"):
+            self._show(call)
         return Position(self.page.url)
 
     def locator(self, element: Element) -> Locator | None:
@@ -140,14 +140,14 @@ class Playback:
         raise PageError(f"the recorded page has no such <{locator['tag']}>")
 
     def _upcoming(self, *names: str) -> TapedCall | None:
-        return next((move for move in self._tape.moves[self.moves_made :][:1] if move.name in names), None)
+        return next((call for call in self._tape.calls[self.calls_made :][:1] if call.name in names), None)
 
     def _advance(self, name: str, event: TapedEvent | None = None) -> None:
-        move = self._upcoming(name)
-        if not move:
+        call = self._upcoming(name)
+        if not call:
             raise self._unrecorded(self.left_out, event)
-        self._expect(move.event, event)
-        self._show(move)
+        self._expect(call.event, event)
+        self._show(call)
 
     def _expect(self, recorded: TapedEvent | None, event: TapedEvent | None) -> None:
         if not (recorded.fits(event) if recorded and event else recorded is event):
@@ -157,8 +157,8 @@ class Playback:
         was, now = self._tape.describe(recorded), self._tape.describe(event)
         return PageError(f"the step now issues {now}; recorded: {was if was != now else 'another element or value'}")
 
-    def _show(self, move: TapedCall) -> None:
-        self.moves_made += 1
-        self.frames, self._shown[move.depth] = [_SOME_FRAME] * move.depth, move.page
-        if move.error:
-            raise PageError(move.error)
+    def _show(self, call: TapedCall) -> None:
+        self.calls_made += 1
+        self.frames, self._shown[call.depth] = [_SOME_FRAME] * call.depth, call.page
+        if call.error:
+            raise PageError(call.error)

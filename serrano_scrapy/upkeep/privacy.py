@@ -14,6 +14,7 @@ from scrapy.settings import BaseSettings
 
 from serrano_scrapy.dom.names import storable
 from serrano_scrapy.dom.page import Page
+from serrano_scrapy.dom.text import squash
 from serrano_scrapy.state.secrets import SECRET_NAME, URL_PASSWORD, Secrets
 from serrano_scrapy.state.spellings import HIDDEN, Mask, forms
 from serrano_scrapy.state.trail import Visitor
@@ -23,7 +24,7 @@ HIDDEN_SITE = "https://hidden.invalid/"  # for a URL that is a secret as a whole
 MAX_TOKENS = 500
 # Not a word or a date, which the page may show for reasons of its own.
 _TOKEN = re.compile(r"(?![a-z-]+$|[\d:.TZ-]{,24}$|https?:)[\w.~+/=%:|-]{10,}", re.ASCII)
-_PARAMETER = re.compile(r"[?&;#]([\w-]+)=([^&;#]*)")
+_PARAMETER = re.compile(r"[?&;#]([\w-]+)=([^&;#\s]*)")
 _IS_CREDENTIAL = re.compile(
     r"(?:access|auth|id)?[_-]?token|api[_-]?key|(?:j|php)?sess(?:ion)?[_-]?id|sid", re.IGNORECASE
 )
@@ -49,7 +50,13 @@ class Privacy:
     @property
     def values(self) -> set[str]:
         derived = {form for password in self.passwords for form in forms(password)}
+        derived |= set(map(squash, self.passwords))  # as an element's text has it
         return (derived | {unquote(value) for value in self._given} | self._tokens) - {""}
+
+    @property
+    def is_crowded(self) -> bool:
+        """The room that is left for tokens should go to the pages that are kept whole."""
+        return len(self._tokens) > MAX_TOKENS // 2
 
     def note_visitor(self, visitor: Visitor) -> None:
         self._note(*(unquote(cookie["value"]).strip('"') for cookie in visitor.cookies))

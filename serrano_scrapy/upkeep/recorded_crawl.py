@@ -56,12 +56,13 @@ def _hide(tape: Tape, privacy: Privacy) -> None:
 
     tape.url, tape.pages = privacy.url(tape.url), list(map(privacy.page, tape.pages))
     tape.items, tape.failures = privacy.data(tape.items), privacy.data(tape.failures)
-    tape.files = {moves: privacy.text(file) for moves, file in tape.files.items()}
+    tape.files = {calls: privacy.text(file) for calls, file in tape.files.items()}
     tape.sights = {privacy.text(key): sights for key, sights in tape.sights.items()}
-    for move in tape.moves:
-        move.event, move.error = move.event and event(move.event), privacy.text(move.error)
-        move.result = privacy.data(move.result)
+    for call in tape.calls:
+        call.event, call.error = call.event and event(call.event), privacy.text(call.error)
+        call.result = privacy.data(call.result)
     for fork in tape.forks:
         fork.event = event(fork.event)
     for fetched in tape.fetched:
         fetched.url, fetched.data = privacy.text(fetched.url), privacy.data(fetched.data)
+        fetched.failure = privacy.text(fetched.failure)

@@ -76,6 +76,7 @@ class Taping(Plan):
 
     async def run(self, arrival: Arrival) -> None:
         origin = arrival.branch.task.recorded_from
+        self._forget_earlier_try(origin)
         self.watch.tape = tape = Tape(arrival.branch.url, is_seed=not origin)
         self.watch.tap = Tap(arrival.replica, tape, self.needs(arrival.branch).layout, self.crawl.limit)
         try:
@@ -83,6 +84,14 @@ class Taping(Plan):
         finally:
             if tape.group:  # else a loop ended here
                 self.keep(tape, arrival)
+
+    def _forget_earlier_try(self, origin: list[int] | None) -> None:
+        """A branch starts over after a login, with a renewed cookie or in a live session of its own."""
+        tapes = self.crawl.fixture.tapes
+        if tapes and tapes[-1] is self.watch.tape:
+            tapes.pop()
+            if origin:
+                tapes[origin[0]].forks[origin[1]].tape = None
 
     def keep(self, tape: Tape, arrival: Arrival) -> None:
         fixture, harvest = self.crawl.fixture, arrival.harvest
@@ -99,7 +108,7 @@ class Taping(Plan):
             harvest.fail(f"{error.file}:{error.line}", tape.url, PageError(error.cause))
         for page in tape.pages:
             self.crawl.privacy.note_page(page)
-        self.crawl.privacy.note_data([each.data for each in tape.fetched] + [move.result for move in tape.moves])
+        self.crawl.privacy.note_data([each.data for each in tape.fetched] + [call.result for call in tape.calls])
 
     async def note_ending(self, branch: BranchRun) -> None:
         tape, self.watch.tape = self.watch.tape, Tape("")
@@ -124,6 +133,7 @@ class TapingScriptPlan(Taping, ScriptPlan):
         return branch.is_seed or branch.line, branch.task.steps, bool(branch.task.part)
 
     def service_run(self, task: Task, arrival: Arrival, host: Host) -> WatchedRun:
+        self.watch.tap.rewind()
         self.watch.tape.group = task.service
         self._run = WatchedRun(self.watch, self.script, task, arrival.replica, host, arrival.harvest)
         return self._run

@@ -17,7 +17,7 @@ from serrano_scrapy.project.files import read_text, shown
 from serrano_scrapy.upkeep.fixture import Damaged, Fixture, Tape
 
 FORMAT = 2
-READABLE_FORMATS = (1, 2)  # 2 only adds keys
+READABLE_FORMATS = (1, 2)
 FOLDER = "fixtures"
 INDEX = "fixture.json"
 OWN_FILE = re.compile(r"fixture\.json|\d+\.json|\d+-\d+\.xml|\..*")
@@ -98,7 +98,7 @@ def read(wrapper: Path) -> Fixture:
         fixture: Fixture = _typed(Fixture, index | {"tapes": []})
         for number in range(1, index["tapes"] + 1):
             data = json.loads(read_text(path := folder / f"{number:03}.json"))
-            tape: Tape = _typed(Tape, data | {"pages": []})
+            tape: Tape = _typed(Tape, (_from_format_1(data) if found == 1 else data) | {"pages": []})
             if not data["pages"] or any(
                 f.tape is not None and not number <= f.tape < index["tapes"] for f in tape.forks
             ):
@@ -115,6 +115,12 @@ def read(wrapper: Path) -> Fixture:
     except AttributeError, LookupError, TypeError, RecursionError:
         raise Damaged("a part is missing or of the wrong kind", shown(path)) from None
     return fixture
+
+
+def _from_format_1(tape: dict[str, Any]) -> dict[str, Any]:
+    for part in (tape, *tape["fetched"]):
+        part["calls"] = part.pop("moves")
+    return tape
 
 
 def _json(data: Any) -> str:

@@ -38,15 +38,20 @@ class Tap:
         self._replica.frames = frames
 
     @property
-    def moves_made(self) -> int:
-        return len(self._tape.moves)
+    def calls_made(self) -> int:
+        return len(self._tape.calls)
+
+    def rewind(self) -> None:
+        """The tape is to start where the steps do: after any second look at the page that the branch came to."""
+        self._tape.calls.clear()
+        self._tape.pages[:] = [self._replica.page]
 
     async def act(self, event: Event) -> None:
-        await self._move("act", self._tape.taped(event), self._replica.act(event))
+        await self._call("act", self._tape.taped(event), self._replica.act(event))
 
     async def evaluate(self, code: Event) -> Any:
-        result = await self._move("act", self._tape.taped(code), self._replica.evaluate(code))
-        self._tape.moves[-1].result = result
+        result = await self._call("act", self._tape.taped(code), self._replica.evaluate(code))
+        self._tape.calls[-1].result = result
         return result
 
     async def repeat(
@@ -57,8 +62,8 @@ class Tap:
         after_round: AfterRound,
     ) -> AsyncIterator[None]:
         async def noted_event() -> Event | None:
-            move, event = self._note("ask"), await next_event()
-            move.event = self._tape.taped(event) if event else None
+            call, event = self._note("ask"), await next_event()
+            call.event = self._tape.taped(event) if event else None
             return event
 
         self._note("repeat", TapedEvent("repeat", value=f"max={limit or 'none'}"))
@@ -99,10 +104,10 @@ class Tap:
                 self._note("second look", error=error)
 
     async def enter_frame(self, element: Element) -> None:
-        await self._move("enter", self._tape.event("FRAME", element), self._replica.enter_frame(element))
+        await self._call("enter", self._tape.event("FRAME", element), self._replica.enter_frame(element))
 
     async def leave_frame(self, depth: int) -> None:
-        await self._move("leave", None, self._replica.leave_frame(depth))
+        await self._call("leave", None, self._replica.leave_frame(depth))
 
     async def current(self, element: Element) -> Element:
         found = await self._replica.current(element)
@@ -120,7 +125,7 @@ class Tap:
             return matches(url)
 
         async for reply in self._replica.json_replies(counted):
-            entry = Fetched(reply.url, self.moves_made, rank, reply.data, reply.mark, reply.failure)
+            entry = Fetched(reply.url, self.calls_made, rank, reply.data, reply.mark, reply.failure)
             if entry not in self._tape.fetched:
                 self._tape.fetched.append(entry)
             yield reply
@@ -131,7 +136,7 @@ class Tap:
             self._note("fork")
         return position
 
-    async def _move[T](self, name: str, event: TapedEvent | None, work: Awaitable[T]) -> T:
+    async def _call[T](self, name: str, event: TapedEvent | None, work: Awaitable[T]) -> T:
         try:
             result = await work
         except PageError as error:
@@ -142,5 +147,5 @@ class Tap:
 
     def _note(self, name: str, event: TapedEvent | None = None, error: str = "") -> TapedCall:
         page = self._tape.number(self.page) if self.has_page else 0
-        self._tape.moves.append(move := TapedCall(name, page, len(self.frames), event, error))
-        return move
+        self._tape.calls.append(call := TapedCall(name, page, len(self.frames), event, error))
+        return call

@@ -54,9 +54,9 @@ class WatchedRun(NotingRun):
         if (source := self._source(step, selector, scope, is_css)) != selector.source:
             selector = Selector(compile_css(source) if is_css else compile_xpath(source))
         if selector.reads_file:
-            self.tape.files[str(self._watch.tap.moves_made)] = await self.host.file()
+            self.tape.files[str(self._watch.tap.calls_made)] = await self.host.file()
         if selector.takes_screenshot:
-            self.tape.files[f"screenshot {self._watch.tap.moves_made}"] = await self.host.screenshot()
+            self.tape.files[f"screenshot {self._watch.tap.calls_made}"] = await self.host.screenshot()
         found = await super().select(step, selector, scope)
         if isinstance(step, Foreach):
             nodes = _elements(found, self.replica.page)

@@ -53,7 +53,7 @@ def test_damaged_fixtures_and_failed_recordings(project, wrappers, shop):
     for name, change, message in [
         ("fixture.json", lambda text: text.replace('"format": 2', '"format": 3'), "has format 3"),
         ("002.json", lambda text: text[:100], "002.json is damaged"),
-        ("002.json", lambda text: text.replace('"moves": []', '"moves": [1]'), "002.json is damaged"),
+        ("002.json", lambda text: text.replace('"calls": []', '"calls": [1]'), "002.json is damaged"),
         ("003-0.xml", lambda text: text[:100], "003-0.xml is damaged"),
     ]:
         text = (folder / name).read_text()
