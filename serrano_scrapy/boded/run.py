@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lxml import etree
 
+from serrano_scrapy.boded.captions import caption_of
 from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.finds import Finds
 from serrano_scrapy.boded.inputs import Inputs
@@ -104,6 +105,7 @@ class ServiceRun:
         self.script, self.replica, self.host, self.harvest = script, replica, host, harvest
         self.task = task
         self.compares_forks = False  # with those of another round
+        self.captions_forks = False  # for a trace
         self._turns = count()
         self.finds = Finds(task.matched, found=task.node is not None and "value" not in task.node)
         self._outlooks: dict[tuple[int, Page], Outlook] = {}
@@ -230,6 +232,7 @@ class ServiceRun:
         """`with_page`: the branch keeps this page if the event brings only a file."""
         element = event.element
         origin = self._bearings(element)
+        task.caption = caption_of(element, scope.node) if self.captions_forks else None
         try:
             event = await self.replica.pin(event)
         except Skipped as cause:
@@ -258,6 +261,7 @@ class ServiceRun:
             node=node,
             part=[part.start, part.stop] if part else None,
             matched=self.finds.matched,
+            caption=caption_of(None, scope.node) if self.captions_forks and not part else None,
         )
         origin = self._bearings(scope.element)
         self.harvest.forks.append(Fork(await self._branch(step, scope, None, task), scope.turn, bearings=origin))

@@ -18,6 +18,7 @@ class BrowserOptions:
     abort_rule: AbortRule | None = None
     images: bool = False
     paints: bool = False  # someone will look at the pages
+    is_traced: bool = False
     scrolls: bool = False  # the crawl will spend its time waiting for frames
     is_remote: bool = False  # the browser may be on another machine
     context: dict[str, Any] = field(default_factory=dict)  # for Playwright's new_context

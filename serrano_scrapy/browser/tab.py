@@ -3,11 +3,11 @@
 import asyncio
 import json
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog
+from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog, WebError
 from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.browser.frames import DocumentGone, LiveFrame, Window
@@ -47,6 +47,7 @@ class Tab:
         self.documents = 0
         self._is_fresh = True
         self.tripped_over = ""  # the URL of an error reply at which the page's code threw
+        self.on_script_error: Callable[[str], None] | None = None
         self.lost: asyncio.Future[Exception] = asyncio.Future()
         self._browser = browser
         self._options = options
@@ -61,7 +62,7 @@ class Tab:
             await self.window.shrink()
         self.context.on("dialog", _accept)
         self.context.on("console", self._hear)
-        self.context.on("weberror", lambda _: self._threw())
+        self.context.on("weberror", self._threw)
 
     @property
     def window(self) -> Window:
@@ -232,7 +233,9 @@ class Tab:
             if remark.get("origin", "null") != "null":
                 self.storage[remark["origin"]] = self.storage.get(remark["origin"], {}) | remark.get("left", {})
 
-    def _threw(self) -> None:
+    def _threw(self, thrown: WebError) -> None:
+        if self.on_script_error:
+            self.on_script_error(": ".join(filter(None, (thrown.error.name, thrown.error.message))))
         self.tripped_over = self.tripped_over or self._error_reply or ""
 
 

@@ -9,6 +9,7 @@ from serrano_scrapy.jobs.ledger import Entry
 from serrano_scrapy.replicas.live_sessions import NeedsOwnSession
 from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.state.branch import Branch
+from serrano_scrapy.state.incidents import Incident
 from serrano_scrapy.state.sessions import Login, SessionStore, changes
 from serrano_scrapy.state.trail import Visitor
 from serrano_scrapy.web.http import HttpStatusError, Network, Purpose
@@ -52,6 +53,7 @@ class Tries:
         if self._came_to_nothing(arrival, error) and await self._has_newer_cookies():
             self._has_tried_cookies = True
             self._crawl.browsing.count("cookies_renewed")
+            self.replica.rendering.note(Incident.SECOND_TRY, "it came to nothing, and the server has renewed a cookie")
             self._replace_replica(is_second_try=True)
             return True
         return False
@@ -68,6 +70,7 @@ class Tries:
 
         async def log_in() -> Visitor:
             crawl.browsing.count("logins")
+            replica.rendering.note(Incident.LOGIN, f"{replica.page.url} showed the sign of LOGIN")
             before = await self._first_visitor()
             replica.render = "auto"
             await replica.decide(needs_browser=not replica.is_rendered and replica.page.can_run)
@@ -82,6 +85,7 @@ class Tries:
                 await crawl.logins.renew(store.login, self._entry, crawl.plan.login_place, log_in)
         finally:
             replica.sent.posts = posts
+        replica.rendering.note(Incident.SECOND_TRY, "it met the sign of LOGIN, and started over with a newer login")
         self._replace_replica(is_second_try=True)
         self.store.was_logged_out = True
 
@@ -113,6 +117,7 @@ class Tries:
         self._open(self._crawl.logins.current)
         self.store.made |= old_store.made
         self.store.is_second_try = is_second_try
+        self.replica.rendering.incidents = old.rendering.incidents
         sent = self.replica.sent
         sent.earlier_posts += (*old.sent.posts, *old.sent.earlier_posts)
         sent.presents |= old.sent.presents

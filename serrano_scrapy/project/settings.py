@@ -90,6 +90,7 @@ def browser_options(settings: BaseSettings) -> BrowserOptions:
         abort_rule=_abort_rule(settings),
         images=settings.getbool("BODED_IMAGES"),
         paints=settings.getbool("BODED_IMAGES") or bool(settings["BODED_TRACE"]) or not launch.get("headless", True),
+        is_traced=bool(settings["BODED_TRACE"]),
         is_remote=bool(settings["PLAYWRIGHT_CDP_URL"] or settings["PLAYWRIGHT_CONNECT_URL"]),
         context=context | {name: value for name, value in given.items() if name not in NOT_FOR_CONTEXTS},
     )

@@ -128,6 +128,9 @@ class Recording(Traffic):
         finally:
             self.credit += max(time.monotonic() - began - served - 0.05, 0)
 
+    def failure_texts(self) -> list[str]:
+        return [*(str(each.error) for each in self.failures.by_key.values()), *self.failed_frames.values()]
+
     def _judge(self, ask: Ask, reply: Reply) -> None:
         if ask.purpose in (Purpose.DATA, Purpose.CODE):
             self.failures.note_reply(ask, reply)

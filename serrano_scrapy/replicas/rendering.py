@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from serrano_scrapy.browser.lost import BrowserLost
@@ -17,6 +18,7 @@ from serrano_scrapy.replay.sent import Sent
 from serrano_scrapy.replay.sources import Sources
 from serrano_scrapy.replicas.browsing import Browsing
 from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.incidents import Incident, Incidents
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.documents import Download
 from serrano_scrapy.web.http import Reply, digest, origin_of
@@ -51,8 +53,13 @@ class Rendering:
         self.trail: str | None = None
         self.tab: Tab | None = None
         self.owns_session = False  # the server has sent its document for this tab, and no replay came between
+        self.incidents = Incidents() if browsing.options.is_traced else None
         self._is_inherited = True  # no move has been made yet, so any tab is the parent's
         self._browsing, self._sources, self._store, self._sent = browsing, sources, sources.store, sent
+
+    def note(self, kind: Incident, text: str) -> None:
+        if self.incidents:
+            self.incidents.note(kind, text)
 
     def release(self) -> None:
         if self.tab:
@@ -110,6 +117,7 @@ class Rendering:
         is_plain = await self._on_tab(lambda tab: tab.supervise(tab.try_link(link, url)))
         lessons.note_link(origin, is_plain)
         self._browsing.count("links/plain" if is_plain else "links/handled")
+        self.note(Incident.TRIED_LINK, f"{url} {'only loads its page' if is_plain else 'is handled by a script'}")
         if not is_plain:
             self._distrust_trials()
         return is_plain
@@ -128,6 +136,8 @@ class Rendering:
         return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))
 
     async def _on_tab(self, work: Callable[[Tab], Awaitable[T]], clicks: bool = False) -> T:
+        if self.incidents:
+            self.incidents.used_browser = True
         tries = 0
         while True:
             try:
@@ -137,6 +147,7 @@ class Rendering:
                 if (tries := tries + 1) == TRIES:
                     raise
                 self._browsing.count("browser/retries")
+                self.note(Incident.SECOND_TRY, "the tab or the browser was lost")
                 await self._browsing.pool.check()
 
     def _present(self, event: Event, page_url: str) -> AbstractAsyncContextManager[int | None]:
@@ -171,6 +182,7 @@ class Rendering:
         return Moved(steady, recording)
 
     async def _supervise(self, tab: Tab, recording: Recording, work: Coroutine[None, None, Steady]) -> Steady:
+        tab.on_script_error = partial(self.note, Incident.SCRIPT_ERROR) if self.incidents else None
         try:
             steady = await tab.supervise(work, recording)
         except PageError as error:
@@ -179,6 +191,11 @@ class Rendering:
                 (each for each in recording.failures.by_key.values() if each.is_breakdown and each.is_own), None
             )
             raise broken.error if broken and type(error) is PageError else error from None
+        finally:
+            tab.on_script_error = None  # a replay would only repeat them
+            if self.incidents:
+                for failure in recording.failure_texts():
+                    self.note(Incident.FAILED_REQUEST, failure)
         recording.failures.forget_transport(steady.channels)
         for each in recording.failures.by_key.values():
             if each.ask.url == tab.tripped_over:

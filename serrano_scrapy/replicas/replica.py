@@ -19,6 +19,7 @@ from serrano_scrapy.replicas.rendering import Moved
 from serrano_scrapy.replicas.viewer import Needs, Viewer
 from serrano_scrapy.state.branch import BLANK
 from serrano_scrapy.state.event import Event
+from serrano_scrapy.state.incidents import Incident
 from serrano_scrapy.state.trail import JsonReply, Move, Position, Store, Visitor
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.channels import is_transport
@@ -125,6 +126,7 @@ class Replica(Viewer):
         trail = [move for _, move in await self.store.moves(position.trail)]
         is_heir = rendering.owns_session and rendering.tab is not None
         if await self.guard.needs_new_session(trail, is_heir):
+            rendering.note(Incident.OWN_SESSION, "the page's content may come over a connection that cannot be shared")
             await anew.load_anew(self, trail)
             self.frames = position.frames
         elif not (is_heir or any(move.event and move.event.is_wait for move in trail)):
@@ -232,6 +234,8 @@ class Replica(Viewer):
         trail, self._keys = self.rendering.trail, {}
         if not (helped := await self.wait(is_met, seconds)):
             await self.rendering.forget_waits(trail)
+        outcome = "more came" if helped else f"nothing more came in {seconds:g} s"
+        self.rendering.note(Incident.SECOND_LOOK, f"the page seemed unfinished, and {outcome}")
         return helped
 
     @property

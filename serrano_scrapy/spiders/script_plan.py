@@ -135,6 +135,7 @@ class ScriptPlan(Plan):
             if not await self._enter(arrival, task):
                 return
         run = self.service_run(task, arrival, host)
+        run.captions_forks = self._runner.browsing.options.is_traced
         try:
             await run.start()
         finally:

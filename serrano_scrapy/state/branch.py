@@ -22,6 +22,13 @@ class PackedNode(TypedDict, total=False):
     value: Any
 
 
+class Caption(TypedDict):
+    """The words of what a branch came from."""
+
+    element: str  # of its event
+    turn: str  # the node or value of the FOREACH around that
+
+
 @dataclass
 class Task:
     """What a script is to do with a branch's page."""
@@ -38,6 +45,7 @@ class Task:
     before: dict[str, str] | None = None  # what its steps would have found before the event
     looks_disabled: bool = False  # the event's element, so the event may rightly have no effect
     matched: bool | None = None  # whether any VAR has on this page; None before the first
+    caption: Caption | None = None  # only with a trace
     recorded_from: list[int] | None = None  # in a recording: the parent's tape, and the place among its forks
 
     def dump(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""The HTML and a screenshot of a failed branch's page."""
+"""The HTML and a screenshot of the page of a branch that failed or gave nothing."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus
 
@@ -25,7 +26,20 @@ def as_shown(secret: str) -> set[str]:
     return {secret, quote(secret), quote(secret, ""), quote_plus(secret)}
 
 
-async def evidence_of(replica: Replica, error_page: Response | None, privacy: Privacy) -> Evidence:
+async def note_secrets(replica: Replica, privacy: Privacy) -> None:
+    """Those that the branch's page and visitor hold."""
+    tab = replica.rendering.tab
+    if replica.has_page:
+        privacy.note_page(replica.page)
+    if not replica.is_rendered:
+        privacy.note_visitor(await replica.visitor())
+    elif tab and not tab.lost.done():
+        with suppress(PageError):
+            privacy.note_visitor(await tab.supervise(tab.visitor()))
+
+
+async def evidence_of(replica: Replica, error_page: Response | None, privacy: Privacy, has_forks: bool) -> Evidence:
+    """`has_forks`: the tab may go to a child, so it is to be left as it is."""
     evidence, tab = Evidence(), replica.rendering.tab
     try:
         evidence.page = replica.page if replica.has_page else page_of(error_page) if error_page else None
@@ -33,13 +47,12 @@ async def evidence_of(replica: Replica, error_page: Response | None, privacy: Pr
         evidence.remark = str(error)
     if evidence.page:
         privacy.note_page(evidence.page)
-    if not replica.is_rendered:
-        privacy.note_visitor(await replica.visitor())
-    if not tab:
+    await note_secrets(replica, privacy)
+    if not (replica.rendering.incidents and replica.rendering.incidents.used_browser):
         evidence.remark = "No screenshot: the page was not in a browser."
-    elif tab.lost.done():
+    elif not tab or tab.lost.done():
         evidence.remark = "No screenshot: the tab hung or was lost."
-    else:
+    elif not has_forks:
         await _photograph(tab, evidence, privacy)
     return evidence
 
@@ -50,7 +63,6 @@ async def _photograph(tab: Tab, evidence: Evidence, privacy: Privacy) -> None:
     tab.state = None  # the masks touch the page, so no other branch may go on from it
     try:
         async with asyncio.timeout(PATIENCE):
-            privacy.note_visitor(await tab.visitor())
             secrets = set(sorted(privacy.values, key=lambda value: value not in privacy.passwords)[:MAX_MASKS])
             texts = {spelt for value in secrets for spelt in as_shown(value)}
             page = tab.window.page

@@ -10,21 +10,22 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from serrano_scrapy.boded.script import Script
 from serrano_scrapy.crawl.branch_run import BRANCH_RUN, BranchRun
 from serrano_scrapy.crawl.runner import JobRunner
 from serrano_scrapy.crawl.signals import branch_ended
-from serrano_scrapy.errors import PageError
 from serrano_scrapy.spiders.script_plan import ScriptPlan
-from serrano_scrapy.trace.evidence import evidence_of
-from serrano_scrapy.trace.model import Trace, TracedBranch
+from serrano_scrapy.state.incidents import Incident
+from serrano_scrapy.trace.branches import traced
+from serrano_scrapy.trace.evidence import evidence_of, note_secrets
+from serrano_scrapy.trace.if_needed import try_as_sent
+from serrano_scrapy.trace.model import Trace, TracedBranch, now
 from serrano_scrapy.trace.report import Report
-from serrano_scrapy.trace.unrendered import need_for_browser
 from serrano_scrapy.upkeep.privacy import Privacy
 
 logger = logging.getLogger(__name__)
 
 REPORT = "trace.html"
-MAX_FAILURES = 20  # of one branch
 
 
 class TraceExtension:
@@ -48,57 +49,48 @@ class TraceExtension:
 
     def _received(self, response: Response, request: Request) -> None:
         """An error page never becomes the replica's page."""
-        if response.status >= 400 and (branch := request.meta.get(BRANCH_RUN)) and self._trace.wants_evidence:
+        if response.status >= 400 and (branch := request.meta.get(BRANCH_RUN)) and self._trace.wants_evidence("failed"):
             self._refused[branch] = response.replace(request=None)
 
+    @property
+    def _script(self) -> Script | None:
+        plan = JobRunner.of(self._crawler).plan
+        return plan.script if isinstance(plan, ScriptPlan) else None
+
     async def _ended(self, branch: BranchRun) -> None:
-        trace, replica, harvest = self._trace, branch.replica, branch.harvest
-        node = TracedBranch(
-            id=branch.entry.id,
-            parent=branch.branch.parent,
-            service=branch.branch.task.service,
-            url=replica.page.url if replica.has_page else branch.branch.url,
-            event=_event(branch),
-            rendered=replica.has_page and replica.is_rendered,
-            items=len(branch.receipts.scraped),
-            steps=harvest.steps,
-            failures=list(map(str, harvest.failures[:MAX_FAILURES])),
-        )
-        self._privacy.note_url(node.url)
-        if node.failures:
-            if trace.wants_evidence:
-                node.evidence = await evidence_of(replica, self._refused.get(branch), self._privacy)
-        elif node.rendered and node.service not in trace.browser_needs:
-            try:
-                need = await need_for_browser(branch, JobRunner.of(self._crawler))
-            except PageError as error:
-                need = f"without one, {node.url} fails: {error}"
-            if need:
-                trace.browser_needs[node.service] = need
-        if node.failures and node.rendered:
-            trace.browser_needs.setdefault(node.service, "not known, since a branch failed")
+        trace, privacy, node = self._trace, self._privacy, traced(branch, self._script)
+        if trace.has_room_for(node):
+            privacy.note_url(node.link)
+            privacy.note_url(node.url)
+            for text in node.incidents.texts.get(Incident.FAILED_REQUEST, ()):
+                privacy.note_url(text)
+            if not privacy.is_crowded:
+                privacy.note_data(branch.branch.task.variables)
+                await note_secrets(branch.replica, privacy)
+        if node.incidents.used_browser:
+            await self._judge_browser_use(branch, node)
+        if trace.wants_evidence(node.outcome):
+            goes_on = bool(branch.harvest.forks) and not node.failures
+            node.evidence = await evidence_of(branch.replica, self._refused.get(branch), privacy, goes_on)
         trace.add(node)
 
-    def _write(self, spider: Spider) -> None:
-        if not self._trace.nodes:
+    async def _judge_browser_use(self, branch: BranchRun, node: TracedBranch) -> None:
+        use = self._trace.browser_use[node.service]
+        if node.failures:
+            use.need = use.need or "a branch failed, so there is nothing to compare with"
+        elif node.has_page and not use.harm:
+            await try_as_sent(branch, JobRunner.of(self._crawler), use)
+
+    def _write(self, spider: Spider, reason: str) -> None:
+        runner, trace = JobRunner.of(self._crawler), self._trace
+        if runner.refusal and not trace.nodes:
             return
+        trace.ended, trace.stop = now(), str(runner.refusal or ("" if reason == "finished" else reason))
         self._privacy.learn()
-        plan = JobRunner.of(self._crawler).plan
-        html = Report(
-            self._trace, spider.name, plan.script if isinstance(plan, ScriptPlan) else None, self._privacy
-        ).html()
+        html = Report(trace, spider.name, self._script if trace.nodes else None, self._privacy).html()
         try:
             self._path.write_bytes(html.encode(errors="replace"))
         except OSError as error:
             logger.error("The trace cannot be written to %s: %s", self._path, error.strerror)
         else:
             logger.info("The trace is in %s", self._path)
-
-
-def _event(branch: BranchRun) -> str:
-    """How the branch came about. Not the event's value, which may be a secret."""
-    if not (event := branch.branch.event):
-        return "" if branch.branch.is_seed else f"a {'part' if branch.branch.task.part else 'turn'} of FOREACH"
-    if event.visits:
-        return ""
-    return f"{event.type} on <{event.target['tag']}>" if event.target else event.type

@@ -16,18 +16,23 @@ def report(project):
     return path.read_text()
 
 
+def summaries(page):
+    return [each.find("summary").text_content() for each in page.find_class("branch")]
+
+
 def verdicts(page):
     return {row[0].text: row[3].text_content() for row in page.xpath("//table[.//th='Service']//tr[td]")}
 
 
 def test_the_tree_and_where_no_browser_is_needed(project, site):
-    services = ["Static", "Drawn", "Clicked", "Cookie", "Plain"]
+    services = ["Static", "Drawn", "Changed", "Clicked", "Cookie", "Plain"]
     server = site(
         {
             "/": IDLE + "".join(f"<a id={name} href=/{name}>go</a>" for name in services),
             "/Static": Answer("", 302, {"Location": "/moved"}),
             "/moved": IDLE + "<p id=out>static</p>",
             "/Drawn": "<p id=out></p><script>out.textContent = 'drawn'</script>",
+            "/Changed": "<p id=out>sent</p><script>out.textContent = 'changed'</script>",
             "/Clicked": "<button onclick=\"out.textContent='clicked'\">go</button><p id=out></p>",
             "/Cookie": "<script>document.cookie = 'a=1'</script><a href=/Plain>go</a>",
             "/Plain": "<p id=out>plain</p>",
@@ -39,19 +44,21 @@ def test_the_tree_and_where_no_browser_is_needed(project, site):
         TRACE,
         Static=SAVE,
         Drawn=SAVE,
+        Changed=SAVE,
         Clicked=click_each("button"),
         Leaf=SAVE,
         Cookie=click_each("a", "Plain"),
         Plain=SAVE,
-    ).expect(saved("static", "drawn", "clicked", "plain", "plain")).says("out/trace/trace.html")
+    ).expect(saved("static", "drawn", "changed", "clicked", "plain", "plain")).says("out/trace/trace.html")
     assert [server.hits(path) for path in ("/", "/Static", "/moved", "/Drawn")] == [1] * 4
     page = html.fromstring(report(project))
     found = verdicts(page)
-    assert {name for name, verdict in found.items() if 'render="never"' in verdict} == {"Main", "Static"}
-    assert "other items" in found["Drawn"]
+    assert {name for name, verdict in found.items() if 'render="if-needed"' in verdict} == {"Main", "Static"}
+    assert "more than the server sends" in found["Drawn"]
+    assert "other items" in found["Changed"]
     assert "cookies" in found["Cookie"]
     tree = [(each.get("data-depth"), each.findtext("summary/b")) for each in page.find_class("branch")]
-    assert len(tree) == 8
+    assert len(tree) == 9
     assert tree[tree.index(("1", "Clicked")) + 1] == ("2", "Leaf")
     assert [cell.text_content() for cell in page.find_class("branch")[0].xpath(".//tr[td]")[0]][:4] == [
         "2",
@@ -82,6 +89,8 @@ def test_failures_show_their_pages_as_text(project, site):
         "hung": 0,
     }
     assert b64decode(failures["live"].find("img").get("src").partition(",")[2]).startswith(b"\xff\xd8")
+    places = {line.split(" · ")[0].rpartition("/")[2]: line.split(" · ")[2] for line in summaries(page)}
+    assert (places["hung"], places["still"]) == ("browser failed", "no browser failed")
     for name, text in {"live": "<h1>Drawn", "still": "<h1>Unscripted", "gone": "<h1>No such page"}.items():
         assert text in failures[name].findtext(".//pre")
     assert not page.xpath("//script | //link | //iframe | //*[@onerror] | //*[@src][not(starts-with(@src, 'data:'))]")
@@ -113,6 +122,12 @@ def test_a_wrapper_and_a_bad_folder(project, site):
     server = site({"/": IDLE + "<h1>Title</h1>"})
     project.write("wrappers/title.json", {"result": {"title": ["=h1"]}})
     project.crawl("serrano", settings=TRACE, wrapper="title", url=server.url).expect([{"title": "Title"}])
-    assert "-a render=never" in report(project)
+    assert "-a render=if-needed" in report(project)
     result = project.crawl("serrano", settings={"BODED_TRACE": "scrapy.cfg"}, wrapper="title", url=server.url)
     assert result.says("BODED_TRACE is 'scrapy.cfg'").status == 1
+
+
+def test_a_stopped_crawl_says_so(project, site):
+    server = site(lambda asked: f"<a href={asked.path}x>on</a><p id=out>{asked.path}</p>")
+    project.run(server.url, SAVE + "<EVENT css='a' service='Main'/>", TRACE | {"CLOSESPIDER_ITEMCOUNT": 2})
+    assert "Stopped early (closespider_itemcount)" in report(project)
