@@ -1,9 +1,11 @@
 """Front-end libraries from npm, each with the script that a user would write first."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from real.building import bundled
 from tests.support.project import SAVE, click_each, saved
 from tests.support.server import Answer, as_json, as_script
 
@@ -11,6 +13,11 @@ BOOKS = [{"id": n, "title": f"Book {n}", "genre": "verse" if n % 4 else "prose"}
 TITLES = [book["title"] for book in BOOKS]
 PAGE = """<!doctype html><link rel=stylesheet href=/widget.css><script type=module src=/widget.js></script>
   <div id=widget></div><p id=out style='position: fixed; top: 0; right: 0; margin: 0'></p>"""
+
+
+@pytest.fixture(scope="module")
+def bundles():
+    return bundled(Path(__file__).with_name("widgets"))
 
 
 @pytest.fixture

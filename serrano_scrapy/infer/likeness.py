@@ -116,9 +116,10 @@ def column_name(pages: Pages, cell: Element) -> str:
     return (column.heading or str(column.number)) if column else ""
 
 
-def cells_in(pages: Pages, rows: Sequence[Element], column: str) -> list[Element]:
-    cells = (cell.element for row in rows if is_row(row) for cell in column_cells(pages.of(row), row, column))
-    return list(dict.fromkeys(cells))
+def cells_in(pages: Pages, parents: Sequence[Element], column: str) -> list[Element]:
+    """Of the rows that the parents are, or are a part of."""
+    rows = (row for parent in parents for row in islice(filter(is_row, (parent, *parent.iterancestors())), 1))
+    return list(dict.fromkeys(cell.element for row in rows for cell in column_cells(pages.of(row), row, column)))
 
 
 def _same_boxes(parents: list[Element], examples: list[Element], are_records: bool) -> list[Element]:
@@ -158,7 +159,7 @@ def _same_field(parents: list[Element], examples: list[Element], is_value: bool,
         is_akin = any(own & each for each in known)
         if own in others or not is_value:
             return is_akin and own not in others
-        return shape(child) in shapes and (is_akin or shape(child) != _WORDS)
+        return shape(child) in shapes and (is_akin or child.tag == "img" or shape(child) != _WORDS)
 
     found = [[child for child in family if marks(child) in known or is_variant(child)] for family in families]
     return _told_apart(found, examples, in_record) if is_list else list(chain.from_iterable(found))

@@ -7,15 +7,17 @@ from dataclasses import replace
 from math import sqrt
 
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.reading import is_seen
 from serrano_scrapy.dom.tables import is_cell
 from serrano_scrapy.dom.text import squash, text_of
+from serrano_scrapy.infer.controls import is_control
 from serrano_scrapy.infer.fields import PickedField, Picks
 from serrano_scrapy.infer.forms import link_of, type_of
-from serrano_scrapy.infer.likeness import holds_several_values, like, marks
+from serrano_scrapy.infer.likeness import Marks, holds_several_values, like, marks
 from serrano_scrapy.infer.names import classes
 from serrano_scrapy.infer.pages import Pages, path_to, position
 from serrano_scrapy.infer.readings import Inexact, reading_of
-from serrano_scrapy.infer.records import Records, is_filled
+from serrano_scrapy.infer.records import Records, is_filled, unwrapped
 
 _FEWEST_RECORDS = 3
 _MOST_CANDIDATES = 100
@@ -27,6 +29,7 @@ _SILENT = {"head", "script", "style", "noscript", "template", "svg", "button", "
 _SURROUNDINGS = {"nav", "header", "footer", "aside", "thead", "tfoot", "dialog"}
 _SURROUNDING_NAMES = {"navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "nav", "navbar"}
 _SURROUNDING_NAMES |= {"sidebar", "footer", "pagination", "breadcrumb", "breadcrumbs", "toc"}
+_PROSE = {"p", "ul", "ol", "blockquote", "pre", "figure", "table", "hr"}
 _WHOLE = {"h1", "h2", "h3", "h4", "h5", "h6", "pre", "time"}  # Values, whatever they consist of.
 
 
@@ -43,7 +46,7 @@ def main_records(page: Page) -> Records:
         is_large = len(records.boxes) >= _FEWEST_RECORDS and share >= _LEAST_SHARE
         if is_large and (score := _score(pages, records)) > best_score:
             best, best_score = records, score
-    return best
+    return Records(unwrapped(best.boxes)) if len(best.runs) == len(best.boxes) else best
 
 
 def records_like(pages: Pages, records: Records) -> Records:
@@ -91,13 +94,13 @@ def _typed(picks: Picks, field: PickedField) -> PickedField:
 def _says_something(field: PickedField, records: Records) -> bool:
     """Not a caption or an icon that every record has, nor what only one of many has."""
     elements = field.elements
-    if any(is_cell(node) for node in (elements[0], *elements[0].iterancestors()) if records.hold([node])):
-        return True
-    if field.form == "url":
-        return len({str(sorted(image.items())) for image in elements}) > 1
+    if field.form == "url" and not any(map(is_cell, path_to(elements[0], records.runs))):
+        return len(set(map(_content, elements))) > 1
     texts = [text for text in map(text_of, elements) if any(map(str.isalnum, text))]
     is_constant = len(set(texts)) == 1 and len(texts) >= len(records.boxes)
-    return bool(texts) and not is_constant and not text_of(elements[0]).endswith(":")
+    if is_cell(elements[0]):
+        return not (is_constant and any(map(is_control, elements[0].iter("*"))))
+    return field.form == "url" or (bool(texts) and not is_constant and not text_of(elements[0]).endswith(":"))
 
 
 def _text_sizes(page: Page) -> dict[Element, int]:
@@ -107,7 +110,7 @@ def _text_sizes(page: Page) -> dict[Element, int]:
     for element in content:
         content += (child for child in element.iterchildren("*") if not _is_aside(child))
     for element in reversed(content):
-        own = 0 if page.hidden(element) else len(_own_text(element))
+        own = len(_own_text(element)) if is_seen(page, element) else 0
         if size := own + sum(sizes.get(child, 0) for child in element):
             sizes[element] = size
     return sizes
@@ -145,11 +148,16 @@ def _score(pages: Pages, records: Records) -> float:
         texts[place, marks(value)][records.box_of(value)].append(value)
     sampled = min(len(records.boxes), _SAMPLED_RECORDS)
     singles = [[own[0] for own in by_record.values() if len(own) == 1] for by_record in texts.values()]
-    fields = [each for each in singles if len(each) >= _USUAL * sampled and len(set(map(text_of, each))) > 1]
-    are_links = len(fields) == 1 and all(link_of(value) is not None for value in fields[0])
-    if len(fields) < 2 and not are_links:
+    fields = [each for each in singles if len(each) >= _USUAL * sampled and len(set(map(_content, each))) > 1]
+    # One text in each, with neither a link nor a name, is prose.
+    if not fields or (len(fields) == 1 and link_of(fields[0][0]) is None and not marks(fields[0][0])):
         return 0
-    return sum(sqrt(min(len(text_of(value)), 100)) for each in fields for value in each) * len(records.boxes) / sampled
+    weight = sum(sqrt(min(len(text_of(value)), 100)) for each in fields for value in each)
+    return weight * len(records.boxes) / sampled
+
+
+def _content(value: Element) -> str:
+    return str(sorted(value.items())) if value.tag == "img" else text_of(value)
 
 
 def _values(pages: Pages, records: Records) -> Iterator[Element]:
@@ -157,6 +165,7 @@ def _values(pages: Pages, records: Records) -> Iterator[Element]:
     boxes = set(records.boxes[:: len(records.boxes) // (_SAMPLED_RECORDS + 1) + 1])
     parts = [part for part, (box, _) in records.runs.items() if box in boxes]
     wordings = Counter(_own_text(node) for part in parts for node in part.iter("*"))
+    prose = _prose_boxes(parts)
 
     def inside(element: Element) -> Iterator[Element]:
         if element.tag in _SILENT:
@@ -165,7 +174,8 @@ def _values(pages: Pages, records: Records) -> Iterator[Element]:
         # Words that all records have, such as "by", only join the values.
         is_filler = wordings[own] >= _USUAL * len(boxes) or not any(map(str.isalnum, own))
         only_joins = is_filler and holds_several_values(element)
-        is_whole = (is_cell(element) or element.tag in _WHOLE) and text_of(element)
+        is_prose = (element.tag, marks(element)) in prose and element not in records.runs
+        is_whole = (is_cell(element) or element.tag in _WHOLE or is_prose) and text_of(element)
         if is_shown and (element.tag == "img" or is_whole or (own and not only_joins)):
             yield element
         else:
@@ -174,3 +184,13 @@ def _values(pages: Pages, records: Records) -> Iterator[Element]:
 
     for part in parts:
         yield from inside(part)
+
+
+def _prose_boxes(parts: list[Element]) -> set[tuple[str, Marks]]:
+    """The kinds of box that hold only paragraphs and the like, and not the same ones in each record."""
+    contents: defaultdict[tuple[str, Marks], set[tuple[str, ...]]] = defaultdict(set)
+    for box in (node for part in parts for node in part.iter("div", "section")):
+        children = list(box.iterchildren("*"))
+        contents[box.tag, marks(box)].add(tuple(child.tag if not marks(child) else "" for child in children))
+    varied = {kind: set().union(*tags) for kind, tags in contents.items() if len(tags) > 1}
+    return {kind for kind, tags in varied.items() if kind[1] and "p" in tags and tags <= _PROSE}

@@ -33,7 +33,7 @@ _TOOL = re.compile(r"(css|sc|jsx|svelte|emotion|astro|ng|makeStyles|radix|headle
 _MODULE = re.compile(r"_?([A-Za-z][A-Za-z-]*(?:_{1,2}[A-Za-z][A-Za-z-]*?)+_{1,3})(?=[a-z]*[A-Z\d])[\w-]{5,8}")
 _STATE = re.compile(
     r"(is|has)-.*|first|last|alt|(.*[-_])?(active|selected|current|open|closed|hover|focus(ed)?|disabled|hidden|visible|"
-    r"show|odd|even|loaded|loading|lazy(loaded)?|expanded|collapsed|checked|visited|highlight(ed)?)|row[0-2]"
+    r"show|odd|even|loaded|loading|lazy\w*|expanded|collapsed|checked|visited|highlight(ed)?)|row[0-2]"
 )
 _LOOK = re.compile(
     r".*[:/\[].*|-?[mp][trblxyse]?-(\d.*|auto|px|(sm|md|lg|xl)-.*)|"

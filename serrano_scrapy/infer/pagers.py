@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Self
 
 from serrano_scrapy.dom.page import Element, Page
+from serrano_scrapy.dom.reading import is_seen
 from serrano_scrapy.dom.text import squash, text_of
 from serrano_scrapy.infer.controls import captions_of, control_around, is_control
 from serrano_scrapy.infer.names import classes
@@ -39,8 +40,9 @@ class Pager:
 
     def controls(self, page: Page) -> list[Element]:
         """Those that lead on from this page. It may have a pager above the list and one below."""
-        found = (each for each in page.root.iter(self.tags[-1]) if _tags(each) == self.tags)
-        return [each for each in found if _is_usable(page, each) and self._fits(page, each)]
+        found = [each for each in page.root.iter(self.tags[-1]) if self._fits(page, each) and _is_usable(page, each)]
+        # A later page may be laid out otherwise. To take it for the last one would lose the rest in silence.
+        return [each for each in found if _tags(each) == self.tags] or found
 
     def _fits(self, page: Page, control: Element) -> bool:
         return _is_following_number(page, control) if self.looks is None else _looks(control) == self.looks
@@ -49,9 +51,8 @@ class Pager:
         """The highest number in the pager, if that lies ahead."""
         numbered = (each for each in page.root.iter(self.tags[-1]) if _tags(each) == self.tags)
         usable = [each for each in numbered if _numbers_around(each) and _is_usable(page, each)]
-        present = (_number(each) for link in usable[:1] for each in _numbers_around(link) if _is_present(page, each))
-        least = next(present, None)
-        return max((each for each in usable if least and _number(each) > least), key=_number, default=None)
+        present = _present_number(page, usable[0]) if usable else 0
+        return max((each for each in usable if 0 < present < _number(each)), key=_number, default=None)
 
 
 def looks_like_paging(control: Element) -> bool:
@@ -66,7 +67,7 @@ def looks_like_paging(control: Element) -> bool:
 
 def paging_controls(page: Page, records: Collection[Element]) -> list[Element]:
     """One for each way in which the page seems to go on, the likeliest first. Only a trial can tell."""
-    controls = (each for each in page.root.iter("a", "button", "li") if is_control(each) and _is_usable(page, each))
+    controls = (each for each in page.elements if is_control(each) and _is_usable(page, each))
     found = [each for each in controls if looks_like_paging(each) and not _sends_a_form(each)]
     found = [each for each in found if around(each, records) is None]
     named = sorted(filter(_says_next, found), key=lambda each: "»" in text_of(each))  # » may be the last page.
@@ -78,7 +79,7 @@ def paging_controls(page: Page, records: Collection[Element]) -> list[Element]:
 
 def words_of(page: Page) -> Counter[str]:
     """The pieces of text that a page shows."""
-    shown = (each for each in page.root.iter("*") if each.tag not in ("script", "style") and not page.hidden(each))
+    shown = (each for each in page.elements if is_seen(page, each))
     pieces = (piece for each in shown for piece in (each.text, *(child.tail for child in each)) if piece)
     return Counter(filter(None, map(squash, pieces)))
 
@@ -139,9 +140,16 @@ def _numbers_around(control: Element) -> list[Element]:
 
 
 def _is_following_number(page: Page, control: Element) -> bool:
+    return 0 < _present_number(page, control) == _number(control) - 1
+
+
+def _present_number(page: Page, control: Element) -> int:
+    """In the control's pager: the number that is marked, or else the only one that is drawn otherwise."""
     items = _numbers_around(control)
-    present = next((_number(item) for item in items if _is_present(page, item)), None)
-    return present is not None and _number(control) == present + 1
+    looks = [tuple(node.get("class") for node in item.iter("*")) for item in items]
+    odd = [item for item, own in zip(items, looks, strict=True) if looks.count(own) == 1]
+    marked = [item for item in items if _is_present(page, item)] or (odd if len(odd) == 1 else [])
+    return _number(marked[0]) if marked else 0
 
 
 def _is_present(page: Page, item: Element) -> bool:

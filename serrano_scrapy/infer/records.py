@@ -39,9 +39,7 @@ class Records:
         if known == set(values):
             return cls(boxes)
         boxes = [box for box in like(pages, boxes) if box in known or _belongs_to(box, boxes[0], holders)]
-        while all(map(_only_wraps, boxes)) and boxes[0][0] not in values:
-            boxes = [box[0] for box in boxes]
-        return cls(boxes)
+        return cls(unwrapped(boxes, values))
 
     @cached_property
     def runs(self) -> dict[Element, tuple[Element, int]]:
@@ -77,6 +75,12 @@ class Records:
         if examples[0] in self.runs:
             return [part for part in parts if not self.runs[part][1] or _is_same_kind(part, examples[0])]
         return like(pages, examples, parts)
+
+
+def unwrapped(boxes: list[Element], values: Collection[Element] = ()) -> list[Element]:
+    while boxes and all(map(_only_wraps, boxes)) and boxes[0][0] not in values:
+        boxes = [box[0] for box in boxes]
+    return boxes
 
 
 def _only_wraps(box: Element) -> bool:

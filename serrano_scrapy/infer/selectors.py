@@ -22,7 +22,7 @@ from serrano_scrapy.infer.pages import Pages, around, path_to, position
 
 _SAMPLES = 12
 _ANCESTORS = 8
-_MOST_TRIES = 2000
+_MOST_TRIES = 3000
 _MOST_IN_UNION = 3
 _BOXES = ("div", "span")
 _LANDMARKS = ("h1", "title", "main", "article", "nav", "header", "footer", "aside", "time", "address")
@@ -47,7 +47,7 @@ def selector_for(
     pages: Pages, wanted: Sequence[Element], records: Sequence[Element] = (), sought: Sought = Sought.VALUE
 ) -> str | None:
     """One that finds just `wanted` in the pages, or when each of `records` is searched. None if there is no such."""
-    search = _Search(pages, wanted, records)
+    search = _Search(pages, wanted, records, sought)
     if not wanted or any(search.scope_of(element) is None for element in wanted):
         return None
     candidates = _candidates(search, sought)
@@ -69,10 +69,11 @@ def _union(pages: Pages, wanted: Sequence[Element], records: Sequence[Element], 
 
 
 class _Search:
-    def __init__(self, pages: Pages, wanted: Sequence[Element], records: Sequence[Element]) -> None:
+    def __init__(self, pages: Pages, wanted: Sequence[Element], records: Sequence[Element], sought: Sought) -> None:
         self.records = dict.fromkeys(records)
         self.samples = list(dict.fromkeys([*wanted[:: len(wanted) // _SAMPLES + 1], *wanted[-1:]]))
         self._pages, self._wanted = pages, set(wanted)
+        self._skips_disabled = sought is Sought.PAGER  # as an EVENT does
         self._exclusions = cache(self._exclusions_of)
 
     def scope_of(self, element: Element) -> Element | None:
@@ -80,7 +81,7 @@ class _Search:
         return None if parent is None else around(parent, self.records or self._pages.roots)
 
     def cheapest(self, candidates: list[tuple[float, str]]) -> str | None:
-        queue, missed, strays = sorted(candidates), list[Element](), list[Element]()
+        queue, missed, strays = sorted(candidates)[: _MOST_TRIES // 2], list[Element](), list[Element]()
         for _ in range(_MOST_TRIES):
             if not queue:
                 break
@@ -113,7 +114,8 @@ class _Search:
         return None
 
     def _matches(self, css: Css) -> set[Element]:
-        return set(self._pages.search(css, list(self.records)))
+        found = self._pages.search(css, list(self.records))
+        return {each for each in found if not (self._skips_disabled and self._pages.of(each).disabled(each))}
 
     def _selects(self, css: Css, element: Element) -> bool:
         page = self._pages.of(element)
@@ -121,11 +123,11 @@ class _Search:
 
     def _exclusions_of(self, stray: Element) -> list[_Part]:
         """The cheapest test that the stray passes, and none of the wanted."""
-        parts = [_Part(2 + cost, test) for test, cost in tests_for(stray).items()]
+        parts = [_Part(2 + min(cost, FAIR), test) for test, cost in tests_for(stray).items()]
         for node in islice(stray.iterdescendants("*"), 30):
             parts += [_Part(3 + part.cost, f":has({part.text})") for part in _names([node])[:2]]
         for node in path_to(stray, self.records)[:-1]:
-            parts += [_Part(3 + part.cost, f"{part.text} *") for part in _names([node])[:2]]
+            parts += [_Part(3 + min(part.cost, FAIR), f"{part.text} *") for part in _names([node])[:2]]
         if len(self._wanted) > 1 and {stray.tag} == {each.tag for each in self.samples}:
             texts = filter(None, map(_fixed_words, islice(stray.itertext(), 30)))
             parts += [_Part(STATE, f":contains({quoted(text)})") for text in texts]
@@ -138,9 +140,9 @@ def _candidates(search: _Search, sought: Sought) -> list[tuple[float, str]]:
     """Selectors of up to three parts that the samples may all match, with their costs."""
     samples, in_record = search.samples, bool(search.records)
     paths = [path_to(sample, search.records)[::-1] for sample in samples]
-    own = _parts(samples, sought, is_subject=True)
+    own = _parts(samples, sought, in_record, is_subject=True)
     levels = islice(zip(*paths, strict=False), 1, _ANCESTORS)
-    above = [_parts(nodes, sought) for nodes in levels]
+    above = [_parts(nodes, sought, in_record) for nodes in levels]
     above.append(_named_ancestors(paths))
     chains = [(part.text, [part]) for part in own]
     for depth, parts in enumerate(above):
@@ -190,7 +192,8 @@ def _names(nodes: Sequence[Element], *, captions: bool = False) -> list[_Part]:
     first, *others = (tests_for(node, captions=captions) for node in nodes)
     shared = [(test, cost) for test, cost in first.items() if all(test in other for other in others)]
     # Of equally good names, the one written first is usually the main one.
-    tests = sorted((cost + rank / 100, test) for rank, (test, cost) in enumerate(shared))[:5]
+    ranked = sorted((cost + rank / 100, test) for rank, (test, cost) in enumerate(shared))
+    tests = ranked[:5] + [(cost, test) for cost, test in ranked[5:] if test[0] == "["]
     prefix = "" if tag in _BOXES else tag
     parts = [_Part(cost, test if test[0] == "#" else prefix + test) for cost, test in tests]
     parts += [_Part(cost + 0.5, tag + test) for cost, test in tests[:2] if tag != prefix]
@@ -200,12 +203,16 @@ def _names(nodes: Sequence[Element], *, captions: bool = False) -> list[_Part]:
     return sorted(parts) or [_Part(2 * STATE, "*", False)]
 
 
-def _parts(nodes: Sequence[Element], sought: Sought, is_subject: bool = False) -> list[_Part]:
+def _parts(nodes: Sequence[Element], sought: Sought, in_record: bool, is_subject: bool = False) -> list[_Part]:
     is_control = is_subject and (sought is not Sought.VALUE or all(node.tag == "button" for node in nodes))
     names = _names(nodes, captions=is_control)
     bases = list(dict.fromkeys([names[0], *(part for part in names if not part.is_named)]))
     parts = list(names)
-    for base, extra in product(bases, _refinements(nodes, sought, is_subject, is_control)):
+    extras = list(_refinements(nodes, sought, is_subject, is_control))
+    # Words that stand in every record, or that head a table, will stand on other pages too.
+    if (in_record and len(set(nodes)) > 1) or (nodes[0].tag == "table" and nodes[0].find(".//th") is not None):
+        extras += _quoting(nodes, [caption_of(node) or "" for node in nodes], 2, is_named=True)
+    for base, extra in product(bases, extras):
         parts.append(_Part(base.cost + extra.cost, base.text + extra.text, base.is_named or extra.is_named))
     parts += [_Part(cost, f"{text} + {bases[-1].text}", is_named) for cost, text, is_named in _before(nodes, sought)]
     return sorted(parts)
@@ -224,8 +231,6 @@ def _refinements(nodes: Sequence[Element], sought: Sought, is_subject: bool, is_
         words = [_fixed_words(text_of(node)) or ("" if sought is Sought.PAGER else text_of(node)) for node in nodes]
         # A title may begin with "Next", so a pager's words need the name of a box too.
         yield from _quoting(nodes, words, 1.2, is_named=sought is not Sought.PAGER)
-    elif len(set(nodes)) > 1 or nodes[0].tag == "table":
-        yield from _quoting(nodes, [caption_of(node) or "" for node in nodes], 2, is_named=True)
     if is_subject:
         inside = [islice(node.iterdescendants("*"), 12) for node in nodes]
         held = [{part for child in children for part in _names([child], captions=is_control)} for children in inside]
@@ -250,7 +255,9 @@ def _before(nodes: Sequence[Element], sought: Sought) -> Iterator[_Part]:
     if len(labels) == len(nodes):
         for part in _quoting(labels, [_fixed_words(text_of(label)) for label in labels], 3, is_named=True):
             yield part._replace(text=labels[0].tag + part.text)
-    marked = [mark for mark in map(previous_element, nodes) if mark is not None and re.match(r"\W*\d", text_of(mark))]
+    marked = [
+        mark for mark in map(previous_element, nodes) if mark is not None and re.match(r"\D*\d+\D*$", text_of(mark))
+    ]
     if sought is Sought.PAGER and len(marked) == len(nodes):
         own = {part.text for node in nodes for part in _names([node])}
         yield from (part._replace(cost=min(part.cost, 3)) for part in _names(marked) if part.text not in own)

@@ -12,7 +12,7 @@ from serrano_scrapy.infer.selectors import Sought
 from serrano_scrapy.playground.bench import Bench
 from serrano_scrapy.playground.errors import Refused
 from serrano_scrapy.playground.gestures import Card, Gesture, counted
-from serrano_scrapy.playground.paging import Paging, try_paging, try_scrolling
+from serrano_scrapy.playground.paging import Paging, Scrolling, try_paging, try_scrolling
 from serrano_scrapy.playground.scene import Scene
 from serrano_scrapy.playground.script_draft import ScriptDraft
 from serrano_scrapy.playground.script_fields import ScriptFields, place_of
@@ -155,14 +155,14 @@ async def enter(bench: Bench, control: Element, gesture: Gesture) -> Card:
 
 
 async def scroll(bench: Bench, draft: ScriptDraft) -> Card:
-    card = Card(write_scrolling(draft, await try_scrolling(bench.stage, bench.scene)))
+    card = Card(write_scrolling(draft, await try_scrolling(bench.stage, bench.scene) or Scrolling()))
     await _require_success(bench)
     return card
 
 
-def write_scrolling(draft: ScriptDraft, effect: str | None) -> str:
-    attributes = {"type": "ONSCROLL", "repeat": "true"}
-    if effect == "replaces":
+def write_scrolling(draft: ScriptDraft, scrolling: Scrolling) -> str:
+    attributes = {"css": scrolling.pane, "type": "ONSCROLL", "repeat": "true"}
+    if scrolling.recycles:
         draft.enclose_in_do(attributes)
         return "Scrolls to the end, and reads on the way, since the page drops what is out of view."
     draft.add_do(attributes)

@@ -7,7 +7,7 @@ from serrano_scrapy.boded.markup import Tag, read_markup
 from serrano_scrapy.errors import ScriptError
 
 INDENT = "  "
-_LEADING = ("name", "service", "css", "xpath", "column", "label")
+_LEADING = ("name", "url", "service", "css", "xpath", "column", "label")
 
 
 def start_of(text: str) -> str:
@@ -26,6 +26,7 @@ def element(name: str, attributes: Mapping[str, str | None], *children: str) -> 
 
 
 def _start(name: str, attributes: Mapping[str, str | None]) -> str:
+    attributes = {**dict.fromkeys(_LEADING), **attributes}
     references = {'"': "&quot;", "\n": "&#10;"}
     written = {
         key: escape(value, references).replace("&gt;", ">") for key, value in attributes.items() if value is not None
@@ -35,7 +36,7 @@ def _start(name: str, attributes: Mapping[str, str | None]) -> str:
 
 def with_attributes(text: str, tag: Tag, changes: Mapping[str, str | None], name: str = "") -> str:
     ending = " />" if tag.inside == tag.end else ">"
-    attributes = {**dict.fromkeys(_LEADING), **tag.attributes, **changes}
+    attributes = {**tag.attributes, **changes}
     return text[: tag.start] + _start(name or tag.name, attributes) + ending + text[tag.inside :]
 
 

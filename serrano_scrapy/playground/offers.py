@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.infer.fields import Picks
 from serrano_scrapy.infer.linked_data import SCRIPTS, linked_data
 from serrano_scrapy.infer.lists import columns_of, main_records, records_like
@@ -52,7 +53,7 @@ async def take_list(bench: Bench) -> Card:
     if not (picks := _main_list(bench.scene)):
         raise Refused("No list was found that could be read exactly.")
     if isinstance(bench.draft, ScriptDraft):
-        return await _add_paging(bench, bench.draft, picks)
+        return await _write_whole_list(bench, bench.draft, picks)
     for field in list(picks.fields.values()):
         if reading_of(picks.pages, field, picks.records).attribute:
             del picks.fields[field.name]
@@ -60,22 +61,25 @@ async def take_list(bench: Bench) -> Card:
     return Card(_described(picks))
 
 
-async def _add_paging(bench: Bench, draft: ScriptDraft, picks: Picks) -> Card:
+async def _write_whole_list(bench: Bench, draft: ScriptDraft, picks: Picks) -> Card:
     """With the first control that pages, or else with word of why the likeliest does not."""
-    doubt = ""
-    for control in paging_controls(bench.scene.page, picks.records.runs):
+    scene, steps, doubt = bench.scene, [], ""
+    scrolling, paging, what = await try_scrolling(bench.stage, scene), None, ""
+    for control in paging_controls(scene.page, picks.records.runs):
         try:
-            paging = await try_paging(bench.stage, bench.scene, control, draft.last_clicks())
-            whole = picks if paging.grows else _on_all_pages(paging, bench.scene)
+            tried = await try_paging(bench.stage, scene, control, draft.last_clicks())
+            picks = picks if tried.grows else _on_all_pages(tried, scene)
         except Refused as refusal:
-            doubt = doubt or f" Only this page is read, as {quoted(control)} is not taken for a pager. {refusal}"
+            doubt = doubt or f"{quoted(control)} is not taken for a pager, so later pages are not read. {refusal}"
         else:
-            bench.fields().write(whole)
-            return Card(f"{_described(whole)} {write_paging(bench, draft, paging, quoted(control))}")
+            paging, what = tried, quoted(control)
+            break
     bench.fields().write(picks)
-    if not doubt and (effect := await try_scrolling(bench.stage, bench.scene)):
-        return Card(f"{_described(picks)} {write_scrolling(draft, effect)}")
-    return Card(_described(picks) + doubt)
+    # Where a scroll brings the records of the next page, both together would read them twice.
+    if scrolling and not (paging and (paging.grows or scrolling.added & set(map(text_of, picks.records.boxes)))):
+        steps.append(write_scrolling(draft, scrolling))
+    steps.append(write_paging(bench, draft, paging, what) if paging else doubt)
+    return Card(f"{_described(picks)} {' '.join(filter(None, steps)) or 'No way to further pages was found.'}")
 
 
 def _on_all_pages(paging: Paging, scene: Scene) -> Picks:

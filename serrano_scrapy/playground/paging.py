@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Element, Page
@@ -11,9 +12,11 @@ from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.infer.controls import leads_away
 from serrano_scrapy.infer.lists import main_records
 from serrano_scrapy.infer.pagers import Pager, outlines_of, words_of
-from serrano_scrapy.infer.pages import Pages
+from serrano_scrapy.infer.pages import Pages, around
+from serrano_scrapy.infer.readings import exact_selector
 from serrano_scrapy.infer.selectors import Sought, selector_for
 from serrano_scrapy.playground.errors import Refused
+from serrano_scrapy.playground.picture import panes_of
 from serrano_scrapy.playground.scene import Scene
 from serrano_scrapy.playground.stage import Stage
 from serrano_scrapy.replicas.replica import Replica
@@ -44,18 +47,25 @@ async def try_paging(stage: Stage, scene: Scene, control: Element, clicks: Seque
             raise Refused(f"It fails on the way: {error}.") from None
 
 
-async def try_scrolling(stage: Stage, scene: Scene) -> str | None:
-    """Whether a scroll "adds" to the page's list, "replaces" its records, or does neither."""
+class Scrolling(NamedTuple):
+    pane: str | None = None  # The selector of what scrolls, if that is not the page.
+    recycles: bool = False  # The list drops the records that are out of view.
+    added: frozenset[str] = frozenset()  # The texts of the records that came.
+
+
+async def try_scrolling(stage: Stage, scene: Scene) -> Scrolling | None:
+    """How the page's list gets more records by scrolling, if it does."""
     assert scene.end
     async with stage.replica(scene.end) as replica:
-        first = replica.page
-        if not (css := selector_for(Pages(first), main_records(first).boxes)):
+        pages, boxes = Pages(replica.page), main_records(replica.page).boxes
+        if not (records := selector_for(pages, boxes)):
             return None
-        await replica.act(Event("ONSCROLL"))
-        before, after = ({text_of(each) for each in compile_css(css)(page)} for page in (first, replica.page))
+        pane = around(boxes[0], await panes_of(replica))
+        await replica.act(Event("ONSCROLL", None, pane))
+        before, after = (frozenset(map(text_of, each)) for each in (boxes, compile_css(records)(replica.page)))
     if after <= before:
         return None
-    return "replaces" if 2 * len(before - after) > len(before) else "adds"
+    return Scrolling(None if pane is None else exact_selector(pages, [pane]), bool(before - after), after - before)
 
 
 class _Trial:
@@ -79,6 +89,8 @@ class _Trial:
                 break
             last = self._pager.to_last_page(page) if len(paging.pages) == PAGES_BEFORE_LAST else None
             paging.has_ended = not controls or not await self._goes_forward(controls, last)
+        if paging.has_ended and self._pager.to_last_page(paging.pages[-1]) is not None:
+            raise Refused(f"It stops after {len(paging.pages)} pages, though the pager has higher numbers.")
         pages, sought = Pages(*paging.pages), Sought.CONTROL if paging.grows else Sought.PAGER
         css = selector_for(pages, self._wanted, sought=sought)
         if not css and self._harmless:

@@ -63,6 +63,12 @@ async def hit_test(replica: Replica, page: Page, scrolls: Scrolls, x: int, y: in
     return [element for position in answer["found"] if (element := twins[position]) is not None]
 
 
+async def panes_of(replica: Replica) -> set[Element]:
+    """The elements of its page that have more content than they show."""
+    boxes = (await _ask(replica, []))["boxes"]
+    return {replica.page.elements[box["position"]] for box in boxes if "scroll" in box and box["position"]}
+
+
 async def _ask(replica: Replica, scrolls: Scrolls, point: tuple[int, int] | None = None) -> dict[str, Any]:
     tab = replica.rendering.tab
     assert tab

@@ -62,7 +62,7 @@ async def preview(process: Any, workspace: Workspace, text: str) -> AsyncGenerat
     crawler.signals.connect(note_item, signals.item_scraped)
     crawler.signals.connect(note_branch, branch_ended)
     logging.getLogger(PreviewSpider.name).addHandler(terminal)
-    crawl = asyncio.ensure_future(ensure_awaitable(process.crawl(crawler, **workspace.arguments)))
+    crawl = asyncio.ensure_future(ensure_awaitable(process.crawl(crawler, **workspace.arguments_for(text))))
     deadline, ending = time.monotonic() + MAX_SECONDS, ""
     try:
         while not ending:

@@ -117,6 +117,14 @@ class Workspace:
         except SourceError:
             return False
 
+    def arguments_for(self, text: str) -> dict[str, str]:
+        """All but the passwords that it no longer names."""
+        named = (name for name in self.arguments if not self._is_password(name) or f"{{{{{name}}}}}" in text)
+        return {name: self.arguments[name] for name in named}
+
+    def _is_password(self, name: str) -> bool:
+        return self.arguments[name] in self.passwords.typed
+
     def command(self, path: Path, text: str, spiders: SpiderLoaderProtocol) -> str:
         """What runs a saved file."""
         taken = path.stem in spiders.list() and not getattr(spiders.load(path.stem), "script", None)
@@ -126,11 +134,8 @@ class Workspace:
             spider, given = "serrano", {"wrapper": file, "url": self.url}
         else:
             spider, given = (path.stem, {}) if is_at_home and not taken else ("boded", {"script": file})
-        for name, value in self.arguments.items():
-            if value not in self.passwords.typed:
-                given[name] = value
-            elif f"{{{{{name}}}}}" in text:
-                given[name] = "..."
+        for name, value in self.arguments_for(text).items():
+            given[name] = "..." if self._is_password(name) else value
         options = [word for name, value in given.items() for word in ("-a", f"{name}={value}")]
         return " ".join(map(_shell_word, ["scrapy", "crawl", spider, *options, "-O", f"{path.stem}.csv"]))
 

@@ -32,6 +32,7 @@ LISTS = {
     "title author date:date": (repeated(POST), 4),
     "part stock:number": ("<table><tr><th>Part<th>Stock" + repeated("<tr><td>P#<td>#") + "</table>", 4),
     "title url:url": ("<ul>" + repeated("<li><a href=/#>Entry #</a>") + "</ul>", 4),
+    "title body": ("".join(f"<li><h2>Day {n}</h2><div class=body>{f'<p>Rain {n}' * n}</div>" for n in range(1, 5)), 4),
     "term meaning": ("<dl>" + repeated("<dt class=term>Word #<dd class=meaning>Sense #") + "</dl>", 4),
 }
 
@@ -77,6 +78,10 @@ PAGERS = {
     "li.active + li a": numbers("<li><a href=#>{}</a>", "<li class=active><a href=#>{}</a>", "<ul>{}</ul>"),
     "li:has(a[aria-current]) + li a": numbers("<li><a href=#>{}</a>", "<li><a aria-current=page>{}</a>", "<ul>{}</ul>"),
     "button[disabled] + button": numbers("<button>{}</button>", "<button disabled>{}</button>"),
+    "button.kXyZab + button": numbers("<button class=fGhIjk>{}</button>", "<button class=kXyZab>{}</button>"),
+    "ul.pages a:contains('Next'):not(li.disabled *)": lambda page: (
+        f"<ul class=pages><li class='{'disabled' * (page == 3)}'><a href=#>Next</a></ul>"
+    ),
     ".here + a:not(.all)": numbers("<a href=#>{}</a>", "<span class=here>{}</span>", "<p>{}<a class=all>All</a></p>"),
     ".pages a:contains('Next')": two_ways("<a href=#>Back</a>", "<a href=#>Next</a>"),
     ".pages a:has(svg)": two_ways("<a href=#><i></i></a>", "<a href=#><svg></svg></a>"),

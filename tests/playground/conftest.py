@@ -40,7 +40,7 @@ def start(project, background):
 
 @pytest.fixture
 def play(start, browser):
-    page = browser.new_page(viewport={"width": 1440, "height": 860})
+    page = browser.new_page(viewport={"width": 1440, "height": 860}, reduced_motion="reduce")
     page.set_default_timeout(60_000)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))

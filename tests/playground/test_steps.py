@@ -68,6 +68,9 @@ more.onclick = () => {{ list.innerHTML += rows(++p); more.hidden = p == 23; retu
 RECYCLED = """<div style=height:6000px><ol id=list style=position:fixed></ol></div>
 <script>(onscroll = () => list.innerHTML =
 [1, 2, 3, 4].map(n => `<li><b>Row ${n + 4 * Math.floor(scrollY / 2500)}</b> <i>${n}</i>`).join(''))()</script>"""
+PANE = """<div id=pane style=height:200px;overflow:auto><div style=height:700px><ol id=list style=position:sticky;top:0>
+</ol></div></div><script>(pane.onscroll = () => list.innerHTML = [1, 2, 3, 4].map(
+    n => `<li><b class=text>Row ${n + 4 * Math.floor(pane.scrollTop / 200)}</b>`).join(''))()</script>"""
 SHEET = """<div id=sheet style='position:fixed;inset:0;background:#0008'><button style='margin:40px;padding:30px'
 onclick='document.cookie="agreed=1";sheet.remove()'>Agree</button></div>"""
 UNDER_SHEET = "<p style='position:absolute;top:50px;left:40px;z-index:0'>" + "<a href=/nowhere>x</a>" * 30 + "</p>"
@@ -124,6 +127,7 @@ CASES = {
     ),
     "growing": Case(GROWING, load_all, truth(23)),
     "recycled": Case(RECYCLED, scroll, truth(6)),
+    "pane": Case(PANE, lambda user: user.press("Take the list"), truth(6)),
     "consent": Case(consent, then_picked("button", "a.on"), truth(3)),
     "folded": Case(listing(worded, folded), then_picked("button", "a.on"), truth(3)),
     "form": Case(FORM, fill_in, [{"title": "Ely, Mill Lane, 1"}]),

@@ -2,6 +2,19 @@
 
 from playwright.sync_api import expect
 
+# Takes a point as shares of the picture, and gives it in the window.
+SCROLL_TO = """([x, y]) => {
+    const picture = document.getElementById('picture'), viewport = document.getElementById('viewport');
+    viewport.scrollTop = y * picture.offsetHeight - viewport.clientHeight / 2;
+    const box = picture.getBoundingClientRect();
+    return [box.left + x * box.width, box.top + y * box.height];
+}"""
+IS_IDLE = """() => new Promise(resolve => {
+    const look = () => document.body.ariaBusy === 'false' && resolve();
+    new MutationObserver(look).observe(document.body, {attributes: true});
+    look();
+})"""
+
 
 class User:
     def __init__(self, page, process, address):
@@ -16,23 +29,24 @@ class User:
             self._layout = response
 
     def wait(self):
-        self.page.wait_for_selector("body[aria-busy=false]")
+        self.page.evaluate(IS_IDLE)
 
     def point(self, label, nth=0):
         """Moves the pointer to the element that the playground labels so, such as `td.title`."""
+        self.page.mouse.move(*self._in_view(label, nth))
+
+    def click(self, label, nth=0):
+        self.page.mouse.click(*self._in_view(label, nth))
+        self.wait()
+
+    def _in_view(self, label, nth):
         layout = self._layout.json()
         boxes = [box for box in layout["boxes"] if box["label"] == label]
         assert boxes, {box["label"] for box in layout["boxes"]}
         left, top, width, height = boxes[nth]["rects"][0]
-        picture = self.page.locator("#picture")
-        scale = picture.bounding_box()["width"] / layout["width"]
-        picture.hover(position={"x": (left + width / 2) * scale, "y": (top + height / 2) * scale})
-
-    def click(self, label, nth=0):
-        self.point(label, nth)
-        self.page.mouse.down()
-        self.page.mouse.up()
-        self.wait()
+        return self.page.evaluate(
+            SCROLL_TO, [(left + width / 2) / layout["width"], (top + height / 2) / layout["height"]]
+        )
 
     def pick(self, *targets):
         self._click_all("Pick values", targets)
@@ -49,14 +63,12 @@ class User:
             assert not self.page.locator(".refusal").count(), f"{target}: {self.sees('#card')}\n{self.text}"
 
     def start_afresh(self, text):
-        self.page.locator("#crumbs button").first.click()
+        self.page.get_by_label("Editor").fill(text)
+        self.page.keyboard.press("Control+Enter")
         self.wait()
-        self.write(text)
-        if self.page.locator("#run").is_visible():
-            self.press("Run them")
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.get_by_role("button", name=name, exact=True).press("Enter")
         self.wait()
 
     def enter(self, label, value, nth=0, button="Type"):

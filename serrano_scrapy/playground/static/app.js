@@ -53,6 +53,7 @@ async function present(answer) {
   $('crumbs').replaceChildren(...answer.crumbs.map(({label, service}, depth) =>
     button(label, () => enqueue(() => goTo({route: answer.route.slice(0, depth)})), {title: service})));
   $('crumbs').lastElementChild.scrollIntoView({block: 'nearest'});
+  showOffers(answer);
   showPageItems();
   await view.show(answer.scene, answer.marks, isAnotherPage);
 }
@@ -91,14 +92,14 @@ function perform(gesture) {
   enqueue(() => apply(gesture));
 }
 
-function fillCard(words, groups) {
-  const switches = groups.map(buttons => make('div', {className: 'switch'}, ...buttons));
-  $('card').replaceChildren(words, make('div', {className: 'choices'}, ...switches));
+function showHint(remark = '') {
+  $('card').replaceChildren(make('p', {className: 'hint'}, remark || HINTS[mode]));
 }
 
-function showHint(remark = '') {
-  const offers = (shown?.offers ?? []).map(([label, change]) => [button(label, () => perform({...change, scene: shown.scene}))]);
-  fillCard(make('p', {className: 'hint'}, remark || shown?.remark || HINTS[mode]), offers);
+function showOffers({remark, offers, scene}) {
+  const buttons = offers.map(([label, change]) =>
+    button(label, () => perform({...change, scene}), {className: change.kind === 'drop' ? 'quiet' : 'primary'}));
+  $('offers').replaceChildren(...remark ? [make('p', {}, remark)] : [], ...buttons);
 }
 
 // A rename leaves the card standing, since the click that ends the typing may be on one of its buttons.
@@ -108,9 +109,11 @@ function showCard(card, gesture, before) {
     perform({kind: 'rename', old_name: name, name: chosen, keepsCard: true});
     gesture = {...gesture, name: name = chosen};
   };
-  const groups = card.choices.map(group => group.map(([label, change, isOn]) =>
-    button(label, () => enqueue(() => apply({...gesture, ...change}, before)), {ariaPressed: isOn})));
-  fillCard(make('p', {}, ...name ? [nameInput(name, rename)] : [], card.message), groups);
+  const choice = ([label, change, isOn]) =>
+    button(label, () => enqueue(() => apply({...gesture, ...change}, before)), {ariaPressed: isOn});
+  const groups = card.choices.map(group => make('div', {className: 'switch'}, ...group.map(choice)));
+  $('card').replaceChildren(
+    make('p', {}, ...name ? [nameInput(name, rename)] : [], card.message), make('div', {className: 'choices'}, ...groups));
 }
 
 function showPageItems() {
@@ -135,7 +138,7 @@ let typing = null;  // ends the pause after the latest keystroke
 
 editor.onEdit(text => {
   history.type(text);
-  $('card').replaceChildren();
+  showHint();
   typing?.(false);
   const paused = new Promise(resolve => setTimeout(typing = resolve, TYPING_PAUSE_MS, true));
   enqueue(async () => await paused && refresh());
