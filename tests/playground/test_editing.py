@@ -95,6 +95,11 @@ def test_a_preview_is_bounded_and_reaches_no_pipeline(site, project, play):
     user.press("This page")
     assert user.items == [{"title": "2"}]
 
+    user.write(script(shop.url, "<VAR name='a' css='h1'/><BODEDLET code='rows'/>\n<DO css='#none'/>"))
+    user.preview()
+    assert user.sees("#tally").startswith("Ended with 1 failure")
+    assert user.sees("#problems").startswith("Line 4 Failed: ")
+
 
 def test_pages_that_cannot_be_shown(site, play):
     shop = site({"/map": Answer("<urlset><loc>/a</loc></urlset>", type="application/xml")})
