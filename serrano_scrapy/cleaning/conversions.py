@@ -11,6 +11,7 @@ from serrano_scrapy.cleaning.markdown import markdown
 from serrano_scrapy.cleaning.numbers import first_number
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.reading import TreeNode, link, markup, plain_text, shown_text, source_text, unconcealed_text
+from serrano_scrapy.dom.text import squash
 
 
 class Origin(NamedTuple):
@@ -55,6 +56,7 @@ def _first_data(text: str, origin: Origin) -> Json:
 
 CONVERSIONS = {
     "text": Conversion("The text."),
+    "plain": Conversion("As text with its white space collapsed, also of JSON.", parse=lambda text, _: squash(text)),
     "html": Conversion("The outer HTML.", markup),
     "url": Conversion("The link, made absolute.", link, lambda text, origin: text and origin.page.absolute(text)),
     "number": Conversion(

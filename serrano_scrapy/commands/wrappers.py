@@ -29,6 +29,7 @@ ACTIONS = {
     "schema": Subcommand("serrano_scrapy.commands.upkeep:schema", "[FOLDER]", 0, 1),
     "record": Subcommand("serrano_scrapy.commands.upkeep:record", "NAME", 1, 1, ("-a", "--pages")),
     "test": Subcommand("serrano_scrapy.commands.upkeep:test", "[NAME...]", 0, None, ("-a", "--live", "--fix")),
+    "tune": Subcommand("serrano_scrapy.commands.tune:run", "NAME", 1, 1, ("-a", "--pages", "--fix", "--output")),
     "show": Subcommand("serrano_scrapy.commands.show:run", "URL", 1, 1, ("-a", "--css", "--xpath")),
     "new": Subcommand("serrano_scrapy.commands.new:run", "URL", 1, 1, ("-a", "--output")),
     "play": Subcommand("serrano_scrapy.commands.play:run", "URL|NAME", 1, 1, ("-a", "--port", "--no-open")),
@@ -42,12 +43,13 @@ class Command(ScrapyCommand):
         return " | ".join(f"{name} {action.words}" for name, action in ACTIONS.items())
 
     def short_desc(self) -> str:
-        return "Check, record, test and write scripts and wrappers"
+        return "Check, record, test, tune and write scripts and wrappers"
 
     def long_desc(self) -> str:
         return (
             "check: find the faults in scripts and wrappers. schema: write the schemas for editors. "
             "record: save a short crawl as a fixture. test: run the wrappers on their fixtures, or on the live site. "
+            "tune: find a faster script that gives the same items. "
             "show: print a page once it is steady, or what a selector gives on it. "
             "new: write a script for a page's main list. "
             "play: write one by pointing and clicking, in a web page."
@@ -57,10 +59,14 @@ class Command(ScrapyCommand):
         super().add_options(parser)
         parser.add_argument("-a", action="append", metavar="NAME=VALUE", help="an argument of the crawl (repeatable)")
         parser.add_argument(
-            "--pages", type=int, metavar="N", help=f"record: at most this many pages (default: {DEFAULT_PAGES})"
+            "--pages",
+            type=int,
+            metavar="N",
+            help=f"record: at most this many pages; tune: so many of each step (default: {DEFAULT_PAGES})",
         )
         parser.add_argument("--live", action="store_true", default=None, help="test: compare with the site as it is")
-        parser.add_argument("--fix", action="store_true", default=None, help="test --live: write the proposals")
+        parser.add_argument("--fix", action="store_true", default=None, help="test --live, tune: change the file")
+        parser.add_argument("--output", metavar="FILE", help="tune: write the script there")
         parser.add_argument("--css", metavar="SELECTOR", help="show: print the text of each match")
         parser.add_argument("--xpath", metavar="EXPRESSION", help="show: the same, for XPath")
         parser.add_argument("--output", metavar="FILE", help="new: save the script here, and do not print it")
