@@ -78,10 +78,14 @@ class Taping(Plan):
         origin = arrival.branch.task.recorded_from
         self._forget_earlier_try(origin)
         self.watch.tape = tape = Tape(arrival.branch.url, is_seed=not origin)
-        self.watch.tap = Tap(arrival.replica, tape, self.needs(arrival.branch).layout, self.crawl.limit)
+        self.watch.tap = tap = Tap(arrival.replica, tape, self.needs(arrival.branch).layout, self.crawl.limit)
+        self.watch.has_replaced, tap.defers_blame = False, bool(self.watch.mender)
         try:
-            await super().run(replace(arrival, replica=self.watch.tap))  # type: ignore[safe-super]
+            await super().run(replace(arrival, replica=tap))  # type: ignore[safe-super]
         finally:
+            if tap.deferred and not self.watch.has_replaced:
+                arrival.harvest.clear()
+                raise tap.deferred
             if tape.group:  # else a loop ended here
                 self.keep(tape, arrival)
 

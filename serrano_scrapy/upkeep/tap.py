@@ -17,6 +17,9 @@ class Tap:
 
     def __init__(self, replica: AnyReplica, tape: Tape, layout: bool, max_rounds: int) -> None:
         self.is_overdue = False  # a wait has run out of time, and is asking once more
+        self.is_looking = False  # a second look is under way
+        self.defers_blame = False  # for the page that the branch came to: a selector may be at fault, not a request
+        self.deferred: PageError | None = None
         self._replica, self._tape, self._max_rounds = replica, tape, max_rounds
         tape.depth, tape.layout = len(replica.frames), layout
         tape.number(replica.page)
@@ -93,12 +96,17 @@ class Tap:
 
     async def look_twice(self, look: Callable[[], Awaitable[Impression]], blame: Blame) -> None:
         before, kept, error = self.page, len(self._tape.pages), ""
+        self.is_looking = True
         try:
             await self._replica.look_twice(look, blame)
         except PageError as raised:
+            if self.defers_blame and not self._tape.group:
+                self.deferred = raised
+                return
             error = str(raised)
             raise
         finally:
+            self.is_looking = False
             self._tape.forget_pages(kept)
             if self.page is not before or error:
                 self._note("second look", error=error)

@@ -7,7 +7,7 @@ from typing import Any
 
 from serrano_scrapy.boded.expressions import Selector, owner
 from serrano_scrapy.boded.run import Runnable, Scope
-from serrano_scrapy.boded.steps import EventStep, Foreach, Issuing, Step, Var, Wait
+from serrano_scrapy.boded.steps import Do, EventStep, Foreach, Issuing, Step, Var, Wait
 from serrano_scrapy.dom.css import compile_css
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.xpath import XPathError, compile_xpath
@@ -21,6 +21,7 @@ from serrano_scrapy.upkeep.tap import Tap
 class Watch:
     def __init__(self, mender: Mender | None) -> None:
         self.mender = mender
+        self.has_replaced = False  # a selector, in the branch under way
         self.tape = Tape("")
         self.tap: Tap
         self.places: dict[str, str] = {}
@@ -29,6 +30,7 @@ class Watch:
         """The selector to use on this page, in these records if there are any."""
         self.places[use.key] = f"{use.file}:{use.line}"
         source = self.mender.choose(use, page, scopes, find, may_propose) if self.mender else use.source
+        self.has_replaced |= source != use.source
         sights, number = self.tape.sights.setdefault(use.key, []), self.tape.number(page)
         if not sights or sights[-1].page != number:
             sights.append(Sight(number))
@@ -45,6 +47,7 @@ class WatchedRun(NotingRun):
         super().__init__(watch.tape, *arguments)
         self._watch = watch
         self._service = self.task.service
+        self._waiting: Do | None = None  # for its element, in a second look
         self._records: dict[Element, list[Element]] = {}  # all nodes of the FOREACH that each is one of
         self._chosen: dict[tuple[int, Page, Element | None], str] = {}
 
@@ -79,16 +82,27 @@ class WatchedRun(NotingRun):
                 return _elements(compile_xpath(path.text)(page, within, names), page) if path else []
             return []
 
-        # Until its time is up, a WAIT may well match nothing.
-        may_propose = not isinstance(step, Wait) or self._watch.tap.is_overdue
         key = step.number, page, scopes[0] if scopes else None
-        if key not in self._chosen or isinstance(step, Wait):
+        if key not in self._chosen or isinstance(step, Wait | Do):
             name = step.name if isinstance(step, Var | Foreach) else step.service if isinstance(step, EventStep) else ""
             label = " ".join(filter(None, (step.tag, name)))
             is_control = isinstance(step, Issuing)
             use = Use(self._service, label, selector.source, self.script.file, step.line, is_css, is_control)
-            self._chosen[key] = self._watch.source(use, page, scopes, find, may_propose)
+            self._chosen[key] = self._watch.source(use, page, scopes, find, self._is_due(step))
         return self._chosen[key]
+
+    def _is_due(self, step: Step) -> bool:
+        """Whether the step should have a match by now, so that another selector may be sought."""
+        tap = self._watch.tap
+        if self.script.shows_empty_sign(self._service, self.replica.page):
+            return False
+        if isinstance(step, Wait):
+            return tap.is_overdue
+        if not (isinstance(step, Do) and self.replica.is_in_doubt):
+            return True
+        has_waited = self._waiting is step and not tap.is_looking
+        self._waiting = step if tap.is_looking else None
+        return has_waited
 
 
 def _elements(found: Any, page: Page) -> list[Element]:

@@ -92,3 +92,30 @@ def test_values_loops_and_events(project, site, wrappers):
     result = wrappers("test", "--live", *files, status=1).says("has the recorded shape again")
     (proposal,) = [line for line in result.output.splitlines() if " -> " in line]
     assert ".tabs li -> " in proposal
+
+
+def test_repairs_tell_a_broken_selector_from_an_empty_late_or_failing_page(project, site, wrappers):
+    pages = {
+        "/": "<h1>Start</h1>",
+        "/none": "<ul class=tips><li>Try this<li>Or that</ul><p class=none>Nothing</p>",
+        "/list": "<ul class=hits><li>Ely<li>Rye</ul>",
+        "/beacon": "<p id=out>Deal</p><script>fetch('/gone')</script>",
+        "/down": "<p id=out>Bath</p><script>fetch('/gone')</script>",
+        "/slow": "<body><button id=out onclick='textContent = 1'>Go</button>",
+    }
+    server = site(club := Club(pages))
+    visits = {"none": "Hits", "list": "Hits", "beacon": "Leaf", "down": "Down", "slow": "Slow"}
+    main = "".join(f"<EVENT url='/{path}' service='{service}'/>" for path, service in visits.items())
+    hits = f"<FOREACH css='.hits li'><VAR name='hit' xpath='string(.)'/>{EMIT}</FOREACH>"
+    script = project.script(main, Hits=hits, Leaf=SAVE, Down=SAVE, Slow="<DO css='#out'/>" + SAVE)
+    script.write_text(script.read_text().replace("name='Hits'", "name='Hits' empty='.none'"))
+    with_login(script)
+    word = "-a", f"word={PASSWORD}"
+    wrappers("record", "test", "-a", f"start={server.url}/", *word)
+    club.pages["/list"] = pages["/none"]
+    club.pages["/beacon"] = pages["/beacon"].replace("id=out", "id=town")
+    club.pages["/down"] = "<script>fetch('/gone')</script>"
+    club.pages["/slow"] = LATE.replace("<body>", "<body><button id=wrong onclick=\"fetch('/wrong')\">Go</button>")
+    result = wrappers("test", "--live", *word, status=1).says("/down: the page seems unfinished")
+    assert [line.partition(": ")[2] for line in result.output.splitlines() if " -> " in line] == ["#out -> #town"]
+    assert not server.hits("/wrong")
