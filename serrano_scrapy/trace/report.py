@@ -128,6 +128,8 @@ class Report:
             name = self._text(service or "All pages")
             yield f'<tr><td>{name}<td class="n">{use.branches:,}<td class="n">{use.in_browser:,}{self._advice(use)}'
         yield "</table>"
+        if self._script and any(use.in_browser for use in self._trace.browser_use.values()):
+            yield '<p class="dim"><code>scrapy wrappers tune</code> tries faster forms of these steps.</p>'
 
     def _advice(self, use: BrowserUse) -> str:
         if use.spared and not use.harm:
