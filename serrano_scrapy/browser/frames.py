@@ -54,6 +54,12 @@ class LiveFrame:
             await asyncio.sleep(0.05)
         raise PageError("the frame is not in the page, or has no document")
 
+    async def is_removed(self, locator: Locator) -> bool:
+        """Whether the document around it has taken it out, and put no frame of that locator in its place."""
+        if not self.holder or not self.frame.is_detached() or (outer := self.holder[0].frame).is_detached():
+            return False
+        return not (await outer.evaluate_handle(_expression("frameElement", (locator,)))).as_element()
+
     async def reveal(self) -> bool:
         """Scrolls the frame into view. Says whether anything moved."""
         if not self.holder:

@@ -80,6 +80,8 @@ class Settling:
         steady.channels += ["a paused poll"] if any(each.get("paused") for each in shown) else []
         if self._windows.current is not window or requests.page_url != self._page_url:
             steady.frames = []
+        elif acted_on and steady.frames and await acted_on.is_removed(steady.frames[-1]):
+            steady.frames = steady.frames[:-1]  # as a consent dialog does
         if snapshot and (steady.frames or frames or not plain):
             document = await self._windows.document(steady.frames)
             news["repeat"] = None

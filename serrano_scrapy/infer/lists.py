@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import sqrt
 
 from serrano_scrapy.dom.page import Element, Page
@@ -66,12 +67,18 @@ def columns_of(pages: Pages, records: Records, taken: Collection[str] = ()) -> P
             covered.update(field.elements)
             if is_new and _says_something(field, records):
                 _put_if_exact(picks, _typed(picks, field))
-    for field in list(picks.fields.values()):
-        links = picks.in_form(field, "link").elements
+    for links in _links(picks):
         differ = len({link.get("href", "").partition("#")[0] for link in links}) >= _USUAL * len(records.boxes)
         if differ and _put_if_exact(picks, PickedField(picks.new_name("url"), links, True, "url")):
             break
     return picks
+
+
+def _links(picks: Picks) -> Iterator[list[Element]]:
+    """Those that go with each field, and then any, such as an empty one that covers the record."""
+    yield from [picks.in_form(field, "link").elements for field in picks.fields.values()]
+    for link in islice(picks.records.boxes[0].iter("a"), 5):
+        yield picks.records.spread(picks.pages, [link])
 
 
 def _put_if_exact(picks: Picks, field: PickedField) -> bool:

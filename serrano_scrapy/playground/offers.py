@@ -58,7 +58,7 @@ async def take_list(bench: Bench) -> Card:
         if reading_of(picks.pages, field, picks.records).attribute:
             del picks.fields[field.name]
     bench.draft.write(picks)
-    return Card(_described(picks))
+    return Card(f"{_described(picks)} A unit reads only this page.")
 
 
 async def _write_whole_list(bench: Bench, draft: ScriptDraft, picks: Picks) -> Card:

@@ -82,6 +82,12 @@ def consent(asked):
     return listing(worded)(asked) + (UNDER_SHEET + SHEET) * ("agreed" not in asked.cookies)
 
 
+def framed(page):
+    """The first page has a dialog in a frame, which takes itself out."""
+    dialog = "<iframe srcdoc='<button onclick=frameElement.remove()>Agree</button>'></iframe>"
+    return rows(page) + dialog * (page == 1)
+
+
 def folded(page):
     return f"""<button onclick="box.innerHTML = '{rows(page)}'">Unfold</button><div id=box></div>"""
 
@@ -129,6 +135,7 @@ CASES = {
     "recycled": Case(RECYCLED, scroll, truth(6)),
     "pane": Case(PANE, lambda user: user.press("Take the list"), truth(6)),
     "consent": Case(consent, then_picked("button", "a.on"), truth(3)),
+    "framed": Case(listing(worded, framed), then_picked("iframe", "button", "a.on"), truth(3)),
     "folded": Case(listing(worded, folded), then_picked("button", "a.on"), truth(3)),
     "form": Case(FORM, fill_in, [{"title": "Ely, Mill Lane, 1"}]),
     "menu": Case(
