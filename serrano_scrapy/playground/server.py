@@ -19,6 +19,7 @@ from serrano_scrapy.playground.preview import preview
 from serrano_scrapy.playground.session import Session, State
 from serrano_scrapy.playground.workspace import SUFFIXES, Exists
 from serrano_scrapy.project.files import shown
+from serrano_scrapy.tuning.tuner import tune
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _HEADERS = {
@@ -41,8 +42,8 @@ async def serving(session: Session, process: Any, port: int) -> AsyncIterator[st
     app.router.add_get("/{token}/", handlers.static)
     app.router.add_get("/{token}/{file}", handlers.static)
     app.router.add_get("/{token}/images/{name}", handlers.image)
-    for handler in (handlers.begin, handlers.keep, handlers.show, handlers.picture, handlers.save, handlers.preview):
-        app.router.add_post(f"/{{token}}/{handler.__name__}", handler)
+    for name in ("begin", "keep", "show", "picture", "save", "preview", "tune"):
+        app.router.add_post(f"/{{token}}/{name}", getattr(handlers, name))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
     await runner.setup()
     try:
@@ -81,7 +82,7 @@ class _Handlers:
             return await handler(request)
         except Refused as refusal:
             return web.json_response({"refusal": str(refusal)}, status=409 if isinstance(refusal, Exists) else 400)
-        except SourceError as error:
+        except (SetupError, SourceError) as error:
             return web.json_response({"refusal": str(error)}, status=400)
         except Stopped:
             raise web.HTTPServiceUnavailable from None
@@ -127,6 +128,12 @@ class _Handlers:
         )
         command = self._workspace.command(path, state.text, self._process.spider_loader)
         return web.json_response({"file": shown(path), "command": command})
+
+    async def tune(self, request: web.Request) -> web.Response:
+        text, workspace = _state(await _body(request)).text, self._workspace
+        tuning = await tune(self._process, workspace.draft_path("script"), workspace.arguments_for(text), text=text)
+        report = workspace.passwords.hide("\n".join(tuning.report()))
+        return web.json_response({"text": tuning.text if tuning.is_changed else text, "report": report})
 
     async def preview(self, request: web.Request) -> web.StreamResponse:
         """One line of JSON for each piece of news. The page stops the crawl by hanging up."""

@@ -101,6 +101,24 @@ def test_a_preview_is_bounded_and_reaches_no_pipeline(site, project, play):
     assert user.sees("#problems").startswith("Line 4 Failed: ")
 
 
+def test_a_tuned_script_can_be_used_and_undone(site, play):
+    def page(asked):
+        links = "".join(f"<a href=/{n}>Fruit {n}</a>" for n in range(3))
+        return f"<h1>{asked.path}</h1>{links}<script>document.title = 'Fruit'</script>"
+
+    shop = site(page)
+    user = play(shop.url)
+    user.act("a")
+    user.pick("h1")
+    written = user.text
+    user.press("Tune")
+    user.press("Use it")
+    assert "render=" in user.text
+    assert len(user.preview()) == 3
+    user.press("Undo")
+    assert user.text == written
+
+
 def test_pages_that_cannot_be_shown(site, play):
     shop = site({"/map": Answer("<urlset><loc>/a</loc></urlset>", type="application/xml")})
     user = play(shop.url + "/gone")

@@ -7,6 +7,7 @@ import * as history from './history.js';
 import {leavePreview, preview} from './preview.js';
 import {nameField, nameFor, save} from './saving.js';
 import {nameInput, showRows} from './table.js';
+import {tune} from './tuning.js';
 import * as view from './view.js';
 
 const TYPING_PAUSE_MS = 150;
@@ -162,6 +163,10 @@ for (const [id, by] of Object.entries({undo: -1, redo: 1})) {
   });
 }
 $('save').onclick = () => enqueue(() => save(asking(history.now())).then(history.keep));
+$('tune').onclick = () => enqueue(() => tune(asking(history.now()), text => enqueue(() => {
+  history.push({...history.withText(history.now(), text), isTried: true});
+  return refresh();
+})));
 $('zoom').onclick = () => $('zoom').setAttribute('aria-pressed', String($('viewport').classList.toggle('real-size')));
 onkeydown = event => {
   const field = event.target instanceof HTMLInputElement ? event.target : null;

@@ -1,15 +1,10 @@
 // The Save button, and its questions.
 
 import {call, Refusal} from './api.js';
+import {tell} from './dialog.js';
 import {$, button, make} from './dom.js';
 
-const dialog = /** @type {HTMLDialogElement} */ ($('dialog'));
 export const nameField = /** @type {HTMLInputElement} */ ($('name'));
-
-function tell(parts, ...buttons) {
-  dialog.replaceChildren(...parts, make('footer', {}, button(buttons.length ? 'Cancel' : 'Close', () => dialog.close()), ...buttons));
-  if (!dialog.open) dialog.showModal();
-}
 
 export async function save(state, overwrite = false) {
   const name = nameField.value;
