@@ -61,12 +61,13 @@ async def _write(session: Session, url: str, path: Path | None, process: AsyncCr
     answer = await session.show(state, sends=True, gesture=Gesture(**answer["offers"][0].change))
     if answer["problems"]:
         raise Refused(f"The script for {url} fails when it is tried: {answer['problems'][0][1]}")
+    if path:
+        write_whole(path, answer["text"])
     # Without a file, the script alone goes to the standard output.
     report = sys.stdout if path else sys.stderr
     print(answer["card"]["message"], end="\n\n", file=report)
     _print_table(answer["rows"][:FIRST_ROWS], report)
     if path:
-        write_whole(path, answer["text"])
         command = session.workspace.command(path, answer["text"], process.spider_loader)
         print(f"Saved {shown(path)}. Run it with: {command}")
     else:

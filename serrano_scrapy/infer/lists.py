@@ -74,6 +74,17 @@ def columns_of(pages: Pages, records: Records, taken: Collection[str] = ()) -> P
     return picks
 
 
+def count_strays(picks: Picks) -> int:
+    """How many things outside the records have most of their named parts, as a featured one does."""
+    first = picks.records.boxes[0]
+    page = picks.pages.of(first)
+    kinds = Counter((node.tag, marks(node)) for node in first.iterdescendants("*") if marks(node) and text_of(node))
+    single = {kind for kind, count in kinds.items() if count == 1}
+    alike = (node for node in page.elements if (node.tag, marks(node)) in single and not page.hidden(node))
+    counts = sorted(Counter((node.tag, marks(node)) for node in alike if not picks.records.hold([node])).values())
+    return counts[len(counts) // 2] if len(counts) > 1 and 2 * len(counts) > len(single) else 0
+
+
 def _links(picks: Picks) -> Iterator[list[Element]]:
     """Those that go with each field, and then any, such as an empty one that covers the record."""
     yield from [picks.in_form(field, "link").elements for field in picks.fields.values()]
@@ -194,10 +205,10 @@ def _values(pages: Pages, records: Records) -> Iterator[Element]:
 
 
 def _prose_boxes(parts: list[Element]) -> set[tuple[str, Marks]]:
-    """The kinds of box that hold only paragraphs and the like, and not the same ones in each record."""
+    """The kinds of box that hold one paragraph, or paragraphs and the like in varying numbers."""
     contents: defaultdict[tuple[str, Marks], set[tuple[str, ...]]] = defaultdict(set)
     for box in (node for part in parts for node in part.iter("div", "section")):
         children = list(box.iterchildren("*"))
         contents[box.tag, marks(box)].add(tuple(child.tag if not marks(child) else "" for child in children))
-    varied = {kind: set().union(*tags) for kind, tags in contents.items() if len(tags) > 1}
+    varied = {kind: set().union(*tags) for kind, tags in contents.items() if len(tags) > 1 or tags == {("p",)}}
     return {kind for kind, tags in varied.items() if kind[1] and "p" in tags and tags <= _PROSE}

@@ -12,7 +12,7 @@ from serrano_scrapy.infer.forms import is_price
 from serrano_scrapy.infer.names import NameKind, classes, kind_of, module_stem, stable_id
 
 _BY_TAG = {"img": "image", "time": "date", "address": "address", **{f"h{n}": "title" for n in range(1, 7)}}
-_VAGUE = {"a", "link", "item", "value", "cell", "row", "col", "field", "content", "text", "data", "app", "root"}
+_VAGUE = {"url", "a", "link", "item", "value", "cell", "row", "col", "field", "content", "text", "data", "app", "root"}
 _LEVELS = 3
 _MOST_WORDS = 6
 

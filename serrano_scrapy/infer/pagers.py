@@ -1,6 +1,7 @@
 """Recognises the control that leads to more of a list, and finds it again on the following pages."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,10 +17,11 @@ from serrano_scrapy.infer.pages import around, path_to
 
 _NEXT = re.compile(
     r"\W*(go to )?(next|older|weiter|suivant|siguiente|volgende|próxim[oa]|nächste)"
-    r"( (page|posts|entries|results|articles|seite|\d+))?\W*|[›»→>❯▶►]+",
+    r"( (page|posts|entries|results|articles|seite|\d+))?\W*",
     re.IGNORECASE,
 )
 _MORE = re.compile(r"\W*((load|show|view|see) more\b.*|more( results)?\W*)", re.IGNORECASE)
+_ARROW = re.compile(r"RIGHT.*(ARROW|ANGLE|POINTER)|GREATER-THAN")  # In the name of a character.
 _NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|Next")
 _PAGER_NAME = re.compile(r"pag(er|es|ing|inat)", re.IGNORECASE)
 _PRESENT = re.compile(r"(^|[-_])(active|current|selected|this)|(Active|Current|Selected)")
@@ -70,7 +72,7 @@ def paging_controls(page: Page, records: Collection[Element]) -> list[Element]:
     controls = (each for each in page.elements if is_control(each) and _is_usable(page, each))
     found = [each for each in controls if looks_like_paging(each) and not _sends_a_form(each)]
     found = [each for each in found if around(each, records) is None]
-    named = sorted(filter(_says_next, found), key=lambda each: "»" in text_of(each))  # » may be the last page.
+    named = sorted(filter(_says_next, found), key=_arrows)
     numbered = [each for each in found if _is_following_number(page, each)]
     more = [each for each in found if any(map(_MORE.fullmatch, captions_of(each)))]
     icons = [each for each in found if not captions_of(each)][-1:]
@@ -97,7 +99,15 @@ def _sends_a_form(control: Element) -> bool:
 def _says_next(control: Element) -> bool:
     nodes = (control, *(parent for parent in islice(control.iterancestors(), 1) if parent.tag in ("li", "span")))
     names = " ".join(node.get(name, "") for node in nodes for name in ("rel", "class"))
-    return any(map(_NEXT.fullmatch, captions_of(control))) or bool(_NEXT_NAME.search(names))
+    return bool(any(map(_NEXT.fullmatch, captions_of(control))) or _NEXT_NAME.search(names) or _arrows(control))
+
+
+def _arrows(control: Element) -> int:
+    """How many arrows to the right it shows, if that is all. Two often lead to the last page."""
+    names = [unicodedata.name(sign, "") for sign in text_of(control)[:4].replace(" ", "")]
+    if not all(_ARROW.search(name) for name in names):
+        return 0
+    return sum(1 + ("DOUBLE" in name) for name in names)
 
 
 def _tags(control: Element) -> tuple[str, ...]:

@@ -234,8 +234,10 @@ def _refinements(nodes: Sequence[Element], sought: Sought, is_subject: bool, is_
     if is_subject:
         inside = [islice(node.iterdescendants("*"), 12) for node in nodes]
         held = [{part for child in children for part in _names([child], captions=is_control)} for children in inside]
-        for part in sorted(set.intersection(*held))[:4]:
-            yield _Part(1.5 + part.cost, f":has({part.text})", part.is_named)
+        shared = set.intersection(*held)
+        for part in [_Part(1.6, "td", False)] if nodes[0].tag == "tr" and shared else sorted(shared)[:4]:
+            # A record of a later page may lack what all of these happen to hold.
+            yield _Part(1.5 + part.cost, f":has({part.text})", part.is_named and is_control)
 
 
 def _quoting(nodes: Sequence[Element], texts: list[str], cost: float, is_named: bool) -> Iterator[_Part]:

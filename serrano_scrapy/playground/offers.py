@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.infer.fields import Picks
 from serrano_scrapy.infer.linked_data import SCRIPTS, linked_data
-from serrano_scrapy.infer.lists import columns_of, main_records, records_like
+from serrano_scrapy.infer.lists import columns_of, count_strays, main_records, records_like
 from serrano_scrapy.infer.naming import unused
 from serrano_scrapy.infer.pagers import paging_controls
 from serrano_scrapy.infer.pages import Pages
@@ -110,4 +110,6 @@ def _described(picks: Picks) -> str:
     count = sum(box.getroottree().getroot() is first for box in picks.records.boxes)
     names = [each.name + f" ({each.form})" * (each.form in ("number", "date")) for each in picks.fields.values()]
     more = " and more" if len(names) > _MOST_NAMED else ""
-    return f"{counted(count, 'record')} with {', '.join(names[:_MOST_NAMED])}{more}."
+    strays = count_strays(picks)
+    warning = f" Not read: {counted(strays, 'similar one')} outside the list." if strays else ""
+    return f"{counted(count, 'record')} with {', '.join(names[:_MOST_NAMED])}{more}.{warning}"

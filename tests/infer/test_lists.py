@@ -9,7 +9,7 @@ from serrano_scrapy.dom.page import Page
 from serrano_scrapy.dom.text import text_of
 from serrano_scrapy.infer.forms import type_of
 from serrano_scrapy.infer.linked_data import linked_data
-from serrano_scrapy.infer.lists import columns_of, main_records
+from serrano_scrapy.infer.lists import columns_of, count_strays, main_records
 from serrano_scrapy.infer.pagers import Pager, paging_controls
 from serrano_scrapy.infer.pages import Pages
 from serrano_scrapy.infer.selectors import Sought, selector_for
@@ -44,6 +44,13 @@ def test_the_main_list(columns):
     picks = columns_of(Pages(page), main_records(page))
     assert " ".join(f"{each.name}:{each.form}".removesuffix(":text") for each in picks.fields.values()) == columns
     assert {len(picks.records.boxes), *(len(each.elements) for each in picks.fields.values())} == {count}
+
+
+def test_a_record_outside_the_list_is_noticed():
+    entry = "<h2 class=name>Post #</h2><i class=by>Author #</i>"
+    for featured, count in ("", 0), (f"<aside>{entry}</aside>", 1):
+        page = parsed(f"{featured}<ol>{repeated(f'<li>{entry}')}</ol>")
+        assert count_strays(columns_of(Pages(page), main_records(page))) == count
 
 
 @pytest.mark.parametrize("html", ["", MENU, MENU + repeated("<p>Paragraph # of a long story.", 9)])
@@ -85,6 +92,7 @@ PAGERS = {
     ".here + a:not(.all)": numbers("<a href=#>{}</a>", "<span class=here>{}</span>", "<p>{}<a class=all>All</a></p>"),
     ".pages a:contains('Next')": two_ways("<a href=#>Back</a>", "<a href=#>Next</a>"),
     ".pages a:has(svg)": two_ways("<a href=#><i></i></a>", "<a href=#><svg></svg></a>"),
+    ".pages a:contains('⟩')": two_ways("<a href=#>⟨</a>", "<a href=#>⟫</a><a href=#>⟩</a>"),
     "a[rel=next]": two_ways("<a href=# rel=prev>One</a>", "<a href=# rel=next>Two</a>"),
 }
 
