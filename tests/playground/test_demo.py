@@ -25,22 +25,15 @@ def test_a_crawl_is_built_by_clicks_then_recorded_tested_and_mended(demo, projec
     user.press("Act")
     user.click("a.category")
     user.click("a.topic")
-    user.press("Pick values")
-    user.click("td.title")
-    assert len(user.items) == 1
-    user.click("td.title", 1)
-    user.click("td.venue")
-    user.click("td.year")
+    user.press("Take the list")
     assert user.items == papers[:5]
-    assert user.sees("#tally") == "5 items from this page"
-    user.press("Act")
-    user.click("a.next")
-    assert user.items[0] == papers[5]
+    assert user.sees("#tally") == "5 items from this page; it leads on to 1 page"
     assert in_any_order(user.preview()) == in_any_order(papers)
     assert user.sees("#tally").startswith("The whole crawl: 65 items")
     assert "scrapy crawl papers -O papers.csv" in user.save("papers")
     script = project.root / "wrappers/papers.xml"
     assert 'url="bib/index.html"' in script.read_text()
+    papers = [paper | {"year": int(paper["year"])} for paper in papers]
     project.crawl("papers").expect(papers)
 
     assert project.scrapy("wrappers", "record", "papers").says("65 items").status == 0
