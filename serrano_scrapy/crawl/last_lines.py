@@ -28,6 +28,8 @@ class LastLines:
             self.add_error(f"Failed: {text}")
         if len(failures) > MAX_LISTED_FAILURES:
             self.add_error(f"{len(failures):,} failures in all; the log above has each")
+        if not failures and (advice := plan.advice()):
+            self._lines.append((logging.INFO, advice))
 
     def say(self, crawler: Crawler) -> None:
         assert crawler.spider

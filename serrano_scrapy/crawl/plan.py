@@ -62,6 +62,10 @@ class Plan(ABC):
     async def run(self, arrival: Arrival) -> None:
         """Fills the harvest."""
 
+    def advice(self) -> str:
+        """The very last line of a crawl that has gone well."""
+        return ""
+
     def remarks(self, marks: set[str]) -> Iterable[str]:
         """Warnings for the crawl's last lines."""
         return ()

@@ -20,9 +20,11 @@ from serrano_scrapy.errors import PageError, ScriptError
 from serrano_scrapy.project.files import read_script
 from serrano_scrapy.project.lists.pages import UrlList
 from serrano_scrapy.project.urls import web_start
+from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.replicas.viewer import Needs
 from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.spiders.host import CrawlHost
+from serrano_scrapy.spiders.waste import Waste
 from serrano_scrapy.state.branch import Branch, Harvest, Tally, Task
 from serrano_scrapy.state.event import Event, visit
 from serrano_scrapy.state.secrets import Secrets
@@ -39,6 +41,7 @@ class ScriptPlan(Plan):
         script, wrappers = read_script(path, settings, runner.arguments, text)
         self.script = script
         self._misses: dict[int, Tally] = {}  # of this run, by step
+        self._waste = Waste()
         self.name = path.stem
         self._ever = [step for step in script.steps if isinstance(step, EventStep) and step.once == "ever"]
         self.keeps_pages = bool(self._ever)
@@ -134,6 +137,8 @@ class ScriptPlan(Plan):
                 await ServiceRun(self.script, task, replica, host, harvest).look_twice(steps, scope, before)
             if not await self._enter(arrival, task):
                 return
+        if arrival.branch.visits and isinstance(replica, Replica):
+            self._waste.note_load(self._service(arrival.branch), replica)
         run = self.service_run(task, arrival, host)
         run.captions_forks = self._runner.browsing.options.is_traced
         try:
@@ -214,6 +219,9 @@ class ScriptPlan(Plan):
             return f"VAR {step.name} is null for some texts, which have no {wanted}"
         texts = "1 text" if total.misses == 1 else f"{total.misses:,} texts"
         return f"VAR {step.name} is null for {texts} with no {wanted}, such as {total.missed_text}"
+
+    def advice(self) -> str:
+        return self._waste.advice(self._runner.crawler.stats, self.script.file)
 
     def remarks(self, marks: set[str]) -> Iterable[str]:
         if self._ever and not self._runner.crawler.settings["BODED_SEEN"]:

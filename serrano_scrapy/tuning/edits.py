@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import dedent
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
@@ -24,6 +25,7 @@ class Edit:
     name: str = ""  # of the element, if it becomes another
     condition: Attributes | None = None  # of an IF to put around it
     inside: Sequence[str] = ()  # lines in that IF, before it
+    removes: bool = False
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Rewrite:
 
     @property
     def _changed(self) -> set[int]:
-        return {edit.step for edit in self.edits if edit.attributes}
+        return {edit.step for edit in self.edits if edit.attributes or edit.removes}
 
 
 class Variant(NamedTuple):
@@ -95,21 +97,32 @@ def variant(text: str, rewrites: Sequence[Rewrite]) -> Variant:
     return Variant(_edited(text, edits), origins, frozenset(step for each in rewrites for step in each.inlines))
 
 
+def lines_inside(text: str, step: int, edits: list[Edit]) -> list[str]:
+    """What an element holds, with its comments, after `edits` that add no step."""
+    text = _edited(text, edits)
+    tag = step_tags(read_markup(text, ""))[step]
+    return dedent(text[tag.inside : text.rindex("</", 0, tag.end)]).strip().split("\n")
+
+
 def _edited(text: str, edits: list[Edit]) -> str:
     root = read_markup(text, "")
     tags = dict(enumerate(step_tags(root))) | {INIT: next(tag for tag in root.children if tag.name == "INIT")}
     splices: list[tuple[int, int, str]] = []
+    removed = [tags[edit.step] for edit in edits if edit.removes]
+    splices += [(len(text[: tag.start].rstrip(" \t").removesuffix("\n")), tag.end, "") for tag in removed]
     for number in dict.fromkeys(edit.step for edit in edits):
-        splices += _splices(text, tags[number], [edit for edit in edits if edit.step == number])
+        if not any(tag.start <= tags[number].start < tag.end for tag in removed):
+            splices += _splices(text, tags[number], [edit for edit in edits if edit.step == number])
     for start, end, new in sorted(splices, reverse=True):
         text = text[:start] + new + text[end:]
     return text
 
 
 def _splices(text: str, tag: Tag, edits: list[Edit]) -> Iterator[tuple[int, int, str]]:
-    """An element that gets another name or a condition has no children, and is written anew."""
+    """Only an element without children can get another name or a condition."""
     start_of_line = text[text.rfind("\n", 0, tag.start) + 1 : tag.start]
     new_line = "\n" + start_of_line[: len(start_of_line) - len(start_of_line.lstrip())]
+    new_line += INDENT if start_of_line.strip() else ""
     changes = {key: value for edit in edits for key, value in edit.attributes.items()}
     end = tag.inside if tag.children else tag.end
     lines = [text[tag.start : end]]

@@ -33,18 +33,17 @@ class Endpoint:
         piece = pieces(self.replies[way].url)[slot]
         return unquote_plus(piece) if "?" in self._model[:slot] else unquote(piece)
 
-    def label(self, slot: int) -> str:
-        """The parameter's name, or the last word before a part of the path."""
-        words = (word for word in reversed(self._model[:slot:2]) if re.fullmatch(r"[A-Za-z]\w*", word))
-        return next(words, "part")
+    def parameter(self, slot: int) -> str:
+        """Its name, if the slot is the value of one."""
+        return re.sub(r"\W", "", self._model[slot - 2], flags=re.ASCII) if self._model[slot - 1] == "=" else ""
 
     def slots(self, arguments: Collection[str]) -> list[int]:
         """The positions that vary, and those whose one value may be this sample's alone."""
         given = {unquote(word) for argument in arguments for word in _SEPARATOR.split(argument)[::2]} - {""}
         slots = []
         for slot in range(0, len(self._model), 2):
-            values, is_parameter = {self.value(way, slot) for way in self.replies}, self._model[slot - 1] == "="
-            piece, label = self._model[slot], self.label(slot) if is_parameter else ""
+            values = {self.value(way, slot) for way in self.replies}
+            piece, label = self._model[slot], self.parameter(slot)
             is_name = self._model[slot + 1 : slot + 2] == ["="]
             is_fixed = _PAGING.fullmatch(label) or (_WORD.fullmatch(piece) and not (piece and _PRIVATE.search(label)))
             if len(values) > 1 or (not is_name and (values <= given or not is_fixed)):

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from serrano_scrapy.boded.script import Script
+from serrano_scrapy.boded.steps import Step, Var
+from serrano_scrapy.tuning.edits import Rewrite
+from serrano_scrapy.tuning.survey import Survey
 
 
 @dataclass
@@ -30,6 +33,18 @@ def check_varies(what: str, values: Sequence[object]) -> None:
     listed = (each for value in values for each in (value if isinstance(value, list) else [value]))
     if len(set(map(repr, listed))) < 2:
         raise Unproven(f"{what} has only one value in the sample, which proves nothing")
+
+
+def if_fields_vary(rewrite: Rewrite, holder: Step, survey: Survey) -> Rewrite | Unproven:
+    """Those that the steps in `holder` read."""
+    passes = survey.passes(survey.service_of(holder))
+    try:
+        for step in holder.walk():
+            if isinstance(step, Var) and step.role:
+                check_varies(step.name, [each.values[step.number] for each in passes if step.number in each.values])
+    except Unproven as unproven:
+        return Unproven(unproven.cause, rewrite.step, rewrite.summary)
+    return rewrite
 
 
 def check_distinct(values: Mapping[str, Sequence[object]]) -> None:

@@ -23,17 +23,19 @@ class Counting(NamedTuple):
 
 
 def next_page_test(
-    datas: Sequence[Json], has_next: list[bool], counting: Counting | None, name: str
+    datas: Sequence[Json], has_next: list[bool], counting: Counting | None, new_name: Callable[[str], str]
 ) -> tuple[str, str]:
-    """A VAR called `name`, and the XPath of an IF."""
+    """A VAR, and the XPath of an IF that tests it."""
     if all(has_next) or not any(has_next):
         raise Unproven("the sample lacks the listing's last page or its second; try more --pages")
     found = {path: column for path, column in columns(datas).items() if "[" not in path}
     flags = [path for path, column in found.items() if list(map(repr, column)) == list(map(repr, has_next))]
     if len(flags) == 1:
+        name = new_name("more")
         return required(name, {"jmespath": flags[0]}), f"${name}"
     pointers = [path for path, column in found.items() if list(map(bool, column)) == has_next]
     if pointer := next((path for path in pointers if re.search("next|more|cursor|after", path, re.I)), None):
+        name = new_name("more")
         return line("VAR", {"name": name, "jmespath": pointer}), f"${name}"
     for sign, holds in _COMPARISONS.items() if counting else ():
         assert counting
@@ -45,5 +47,6 @@ def next_page_test(
             and [holds(*pair) for pair in zip(counting.next_values, column, strict=True)] == has_next
         ]
         if len(totals) == 1 and (sign == "<" or counting.step == 1):
+            name = new_name("total")
             return required(name, {"jmespath": totals[0]}), f"${counting.name} {sign} ${name}"
     raise Unproven("the JSON does not show where the listing ends")

@@ -52,7 +52,10 @@ class _Conversion:
         self._taken = names_in(self._script)
         arguments = [str(value) for value in self._script.given.values()]
         self._slots = {
-            name: {slot: self._name(endpoint.label(slot)) for slot in endpoint.slots(arguments)}
+            name: {
+                slot: self._name(endpoint.parameter(slot) or self._word_for_part(name))
+                for slot in endpoint.slots(arguments)
+            }
             for name, endpoint in chosen.items()
         }
         self._counters: set[str] = set()
@@ -61,6 +64,9 @@ class _Conversion:
     def _name(self, word: str) -> str:
         self._taken.add(name := unused(f"_{word}", self._taken))
         return name
+
+    def _word_for_part(self, service: str) -> str:
+        return "page" if service in self._script.looping else "id"
 
     def edits(self) -> list[Edit]:
         edits = []
@@ -186,7 +192,7 @@ class _Conversion:
             else:
                 inside.append(required(name, {"jmespath": _path_of(name, forks, values)}))
         has_next = [step.number in spot.seen.issued for spot in spots]
-        sign, test = next_page_test([spot.data for spot in spots], has_next, counting, self._name("more"))
+        sign, test = next_page_test([spot.data for spot in spots], has_next, counting, self._name)
         return Edit(step.number, self._url(step.service), [sign, *before], condition={"xpath": test}, inside=inside)
 
     def _slots_from_page(self, service: str, forks: list[tuple[Need, Way]]) -> list[str]:

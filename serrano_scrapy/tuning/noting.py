@@ -6,19 +6,21 @@ from typing import Any
 
 from serrano_scrapy.boded.run import Runnable, ServiceRun
 from serrano_scrapy.boded.scope import Scope
-from serrano_scrapy.boded.steps import Foreach, Step, Var
+from serrano_scrapy.boded.steps import Do, Foreach, Step, Var
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import Event
 from serrano_scrapy.tuning.choice import way_of
 from serrano_scrapy.tuning.edits import Variant
+from serrano_scrapy.tuning.recorder import Recorder
 from serrano_scrapy.tuning.survey import Issued, Pass, Visit, Way
 from serrano_scrapy.upkeep.items import plain
 
 
 class SurveyRun(ServiceRun):
-    def __init__(self, visit: Visit, variant: Variant, sampled: Container[Way], *arguments: Any) -> None:
+    def __init__(self, recorder: Recorder, variant: Variant, sampled: Container[Way], *arguments: Any) -> None:
         """Of the forks that `variant` has inlined, only the `sampled` run."""
         super().__init__(*arguments)
+        self._recorder, visit = recorder, Visit(recorder.way)
         self.visits = [visit]  # with those of the inlined forks
         self._variant, self._sampled = variant, sampled
         self._visit = visit
@@ -30,7 +32,8 @@ class SurveyRun(ServiceRun):
 
     async def steps(self, steps: Sequence[Runnable], scope: Scope) -> None:
         if not (loop := self._loops.get(id(steps))) or (loop.number == self.task.steps and not self.task.part):
-            return await self._noting(steps, scope)
+            await self._noting(steps, scope)
+            return
         outer, self._pass = self._pass, Pass(self.replica.page, scope.element)
         outer.turns.setdefault(loop.number, []).append(self._pass)
         try:
@@ -39,13 +42,19 @@ class SurveyRun(ServiceRun):
             self._pass = outer
 
     async def _noting(self, steps: Sequence[Runnable], scope: Scope) -> None:
-        for step in steps:
+        for position, step in enumerate(steps):
+            if isinstance(step, Do) and self._is_inlined(step) and self._visit.way[-2:-1] != (self._origin(step),):
+                await self._inlined(step, steps[position:], scope)
+                return
             await super().steps([step], scope)
             if isinstance(step, Var):
                 self._pass.values[step.number] = scope.variables[step.name]
 
     def _is_inlined(self, step: Step) -> bool:
-        return self._variant.origins[step.number] in self._variant.inlines
+        return self._origin(step) in self._variant.inlines
+
+    def _origin(self, step: Runnable) -> int | None:
+        return self._variant.origins[step.number]
 
     async def _inlined(self, step: Step, steps: Sequence[Runnable], scope: Scope) -> None:
         if (way := self._next_way(step, scope)) not in self._sampled:
@@ -53,16 +62,17 @@ class SurveyRun(ServiceRun):
         parent, first = self._visit, len(self.harvest.items)
         self._visit = Visit(way, self.task.service, self.replica.page.url)
         self.visits.append(self._visit)
+        self._recorder.way = way
         try:
             await self._noting(steps, scope)
         finally:
             for item in self.harvest.items[first:]:
                 self._owners.setdefault(id(item), (item, self._visit))
-            self._visit = parent
+            self._visit, self._recorder.way = parent, parent.way
 
     def _next_way(self, step: Runnable, scope: Scope) -> Way:
         here = self._visit.way
-        if (origin := self._variant.origins[step.number]) is None:  # a service that only leads to the first page
+        if (origin := self._origin(step)) is None:  # a service that only leads to the first page
             return here
         way = (*here, origin, self._forks[here, origin])
         self._forks[here, origin] += 1

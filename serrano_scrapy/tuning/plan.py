@@ -16,17 +16,20 @@ from serrano_scrapy.state.branch import Branch, Task
 from serrano_scrapy.tuning.choice import way_of
 from serrano_scrapy.tuning.edits import Variant
 from serrano_scrapy.tuning.noting import SurveyRun
+from serrano_scrapy.tuning.recorder import Recorder
 from serrano_scrapy.tuning.survey import DataReply, Survey, Visit
 from serrano_scrapy.web import documents
 from serrano_scrapy.web.http import Purpose, origin_of
 
 
 class SurveyPlan(ScriptPlan):
-    def __init__(self, runner: JobRunner, path: Path, variant: Variant, written: Survey | None) -> None:
+    def __init__(
+        self, runner: JobRunner, path: Path, variant: Variant, written: Survey | None, recorder: Recorder
+    ) -> None:
         """`written` is the survey of the script as written, unless this is that one."""
         super().__init__(runner, path, variant.text)
         self.survey = Survey(self.script)
-        self._variant, self._written = variant, written
+        self._variant, self._written, self._recorder = variant, written, recorder
         self._run: SurveyRun | None = None
 
     def seeds(self) -> Iterable[Branch]:
@@ -34,8 +37,10 @@ class SurveyPlan(ScriptPlan):
             yield replace(seed, task=replace(seed.task, recorded_from=[number]))
 
     def service_run(self, task: Task, arrival: Arrival, host: Host) -> SurveyRun:
-        visit, sampled = Visit(way_of(arrival.branch)), self._written.visits if self._written else ()
-        self._run = SurveyRun(visit, self._variant, sampled, self.script, task, arrival.replica, host, arrival.harvest)
+        sampled = self._written.visits if self._written else ()
+        self._run = SurveyRun(
+            self._recorder, self._variant, sampled, self.script, task, arrival.replica, host, arrival.harvest
+        )
         return self._run
 
     async def run(self, arrival: Arrival) -> None:

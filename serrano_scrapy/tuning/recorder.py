@@ -1,7 +1,9 @@
 """Answers a candidate's requests with the replies that the script as written got. Only that script may write."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Hashable
+from time import monotonic
 from typing import Self
 
 from scrapy import Request
@@ -21,34 +23,38 @@ class Recorder:
 
     def __init__(self) -> None:
         self.way: Way = ()  # of the branch under way
-        self._replies: dict[Hashable, Response] = {}
+        self._replies: dict[Hashable, tuple[Response, float]] = {}  # with the seconds that each took
         self._counts: Counter[Hashable] = Counter()
         self._writers: set[Way] = set()  # the branches that have written to the site, and those above them
         self._may_write = self._is_live = False
 
     def begin(self, may_write: bool, is_live: bool) -> None:
-        """In a live survey, only the branches that have written get recorded replies."""
+        """In a live survey, only the branches that have written get recorded replies, as slowly as they came."""
         self._may_write, self._is_live = may_write, is_live
         self._counts.clear()
 
-    def answer(self, request: Request) -> Response | None:
+    async def answer(self, request: Request) -> Response | None:
         wire, writes = request.meta.get(WIRE), request.method not in SAFE_METHODS
         if not wire:  # robots.txt, or a request of the user's own middleware
             return None
-        request.meta[KEY] = key = self._key(request, is_asset=wire.purpose in (Purpose.CODE, Purpose.EXTRA))
+        key = self._key(request, is_asset=wire.purpose in (Purpose.CODE, Purpose.EXTRA))
+        request.meta[KEY] = key, monotonic()
         if self._may_write:
             if writes and wire.is_own:
                 self._writers.update(self.way[:end] for end in range(1, len(self.way) + 1, 2))
             return None
         if key in self._replies and (writes or not self._is_live or self.way in self._writers):
-            return self._replies[key].replace()
+            response, seconds = self._replies[key]
+            await asyncio.sleep(seconds if self._is_live else 0)
+            return response.replace(request=None)
         if writes:
             raise IgnoreRequest(f"the script as written sent no such {request.method}")
         return None
 
     def keep(self, request: Request, response: Response) -> None:
         if KEY in request.meta:
-            self._replies.setdefault(request.meta[KEY], response)
+            key, asked_at = request.meta[KEY]
+            self._replies.setdefault(key, (response, monotonic() - asked_at))
 
     def _key(self, request: Request, is_asset: bool) -> Hashable:
         """With the purpose and the cookies, since the server may answer otherwise without a browser's."""
@@ -69,8 +75,8 @@ class RecorderMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(vars(crawler.spidercls)["recorder"])
 
-    def process_request(self, request: Request) -> Response | None:
-        return self._recorder.answer(request)
+    async def process_request(self, request: Request) -> Response | None:
+        return await self._recorder.answer(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
         self._recorder.keep(request, response)

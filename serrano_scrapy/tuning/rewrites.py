@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from serrano_scrapy.boded.outlook import Role, seeking
-from serrano_scrapy.boded.steps import Bodedlet, Do, EventStep, Foreach, LoginStep, Service, Var
+from serrano_scrapy.boded.outlook import Role, outlook
+from serrano_scrapy.boded.steps import Bodedlet, EventStep, Foreach, LoginStep, Service, Var
 from serrano_scrapy.dom.links import link_around
 from serrano_scrapy.tuning.edits import Edit, Rewrite, is_itself, required, spelt
-from serrano_scrapy.tuning.evidence import Unproven, check_varies, names_in, unused
+from serrano_scrapy.tuning.evidence import Unproven, if_fields_vary, names_in, unused
 from serrano_scrapy.tuning.json_rewrite import from_json
+from serrano_scrapy.tuning.shared_loops import shared_events, shared_turns
 from serrano_scrapy.tuning.survey import Survey, Visit
 
 type Proposals = Iterator[Rewrite | Unproven]
@@ -76,16 +77,7 @@ def href(service: Service, written: Survey, best: Survey) -> Proposals:
         yield Rewrite(step.number, "the link in place of the click", [edit])
 
 
-def shared(service: Service, written: Survey, best: Survey) -> Proposals:
-    repeating = [step for step in service.walk() if isinstance(step, Do) and step.repeat]
-    for step in service.walk():
-        if not (isinstance(step, Foreach) and step.selector and step.needs_replicas):
-            continue
-        if not any(step in each.walk() for each in repeating):  # whose rounds drop the turns that they have had
-            yield Rewrite(step.number, "a shared loop", [Edit(step.number, {"shared": "true"})], {step.number})
-
-
-REWRITES = (own_json, never, if_needed, href, shared)
+REWRITES = (own_json, never, if_needed, href, shared_turns, shared_events)
 
 
 def proposals(written: Survey, best: Callable[[], Survey]) -> Proposals:
@@ -98,25 +90,24 @@ def proposals(written: Survey, best: Callable[[], Survey]) -> Proposals:
 
 def _as_served(service: Service, written: Survey, edits: list[Edit], how: str) -> Rewrite | Unproven:
     """A text that is the same on all pages may be a placeholder, which a script replaces on others."""
-    summary, passes = f"{service.name} {how}", written.passes(service.name)
-    try:
-        for step in service.walk():
-            if isinstance(step, Var) and step.role:
-                check_varies(step.name, [each.values[step.number] for each in passes if step.number in each.values])
-    except Unproven as unproven:
-        return Unproven(unproven.cause, service.number, summary)
-    return Rewrite(service.number, summary, edits)
+    return if_fields_vary(Rewrite(service.number, f"{service.name} {how}", edits), service, written)
 
 
 def _may_be_served(service: Service, written: Survey, best: Survey) -> bool:
     if service.needs_layout or any(step.ends_outlook for step in service.walk()):
         return False
+    clicks = (step for step in service.walk() if isinstance(step, EventStep))
+    forks = [fork for step in clicks for fork in written.issued(step)]
+    if any(not best.visits[child.way].is_load and child.url == turn.page.url for turn, _, child in forks):
+        return False  # its events stay in the page
     visits = [written.visits[each.way] for each in best.of(service.name) if each.is_load and each.is_rendered]
     return any(not visit.served or _is_whole_as_served(service, visit) for visit in visits)
 
 
 def _is_whole_as_served(service: Service, visit: Visit) -> bool:
-    sought = [step for step, role in seeking(service.steps) if role is not Role.NEXT]
-    if not (page := visit.served) or any(isinstance(step, Var) and step.response for step in sought):
+    """At a glance, which saves trying."""
+    if not (visit.served and visit.steps) or any(isinstance(step, Var) and step.response for step in service.steps):
         return False
-    return all(step.peek(page, None) for step in sought)
+    reading = [step for step in service.steps if isinstance(step, Var) and step.can_peek]
+    is_same = outlook(reading, visit.served) == outlook(reading, visit.steps.page)
+    return is_same and outlook(service.steps, visit.served).keys() == outlook(service.steps, visit.steps.page).keys()

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
-from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from scrapy.settings import BaseSettings
 
 from serrano_scrapy.crawl.plan import Plan
@@ -80,13 +80,16 @@ class SurveySpider(JobSpider):
     written: Survey | None
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings  # what `update_settings` changes, the runner's settings may overwrite
         settings.setdict(cls.surveyor.isolation(settings), "cmdline")
         # After all others but the one that counts what goes out.
         settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RecorderMiddleware, 9_999)
+        return super().from_crawler(crawler, *args, **kwargs)
 
     async def load_plan(self, runner: JobRunner) -> Plan:
-        plan = SurveyPlan(runner, self.surveyor.path, self.variant, self.written)
+        assert self.crawler.get_downloader_middleware(RecorderMiddleware), "else POSTs would be repeated"
+        plan = SurveyPlan(runner, self.surveyor.path, self.variant, self.written, self.recorder)
         await plan.load()
         survey, began = plan.survey, perf_counter()
 

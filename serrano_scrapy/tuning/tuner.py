@@ -77,7 +77,7 @@ async def _confirm(tuning: Tuning, surveyor: Surveyor) -> None:
     """Recorded replies come at once, so only a run on the site measures the gain."""
     written = tuning.written
     tuning.best = live = await surveyor.survey(variant(written.script.text, tuning.kept), is_live=True)
-    if live.difference or live.seconds >= written.seconds:
+    if live.difference:
         for rewrite in tuning.kept:
-            tuning.reject(rewrite.step, rewrite.summary, f"on the site again, {live.difference or 'it is no faster'}")
+            tuning.reject(rewrite.step, rewrite.summary, f"on the site again, {live.difference}")
         tuning.kept, tuning.best = [], written
