@@ -75,8 +75,12 @@ def test_a_listing_whose_end_is_not_sampled_keeps_its_page(project, site, tune):
 
 def test_a_value_that_a_script_works_out_is_not_read_from_json(project, site, tune):
     text = script(NEXT, '<VAR name="dollars" css=".dollars" take="first" as="number" />')
-    tune(text, f"{site(Stall()).url}/app").says("no JSON has dollars as the page does")
-    assert written(project) == text
+    tune(text, f"{site(Stall()).url}/app", "--fix").says("no JSON has dollars as the page does")
+    other = Stall(seed=2, size=7)
+    for good in other.goods.values():
+        good["dollars"] = good["cents"] / 100
+    project.crawl("stall", start=f"{site(other).url}/app").expect(other.items("title", "cost", "dollars"))
+    assert 'shared="true"' in written(project)
 
 
 def test_one_changed_price_in_seven_keeps_the_browser(project, site, tune):
@@ -124,6 +128,7 @@ def test_the_example_in_the_docs(project, site, tune):
     page = (REPOSITORY / "docs/tuning.md").read_text()
     [text], [console] = (re.findall(rf"```{kind}.*?\n(.*?)```", page, re.DOTALL) for kind in ("xml", "console"))
     output = tune(text, f"{site(Stall(size=4)).url}/filled").output
+    assert written(project) == text
     assert re.search(".*".join(map(re.escape, console.partition("\n")[2].split("..."))), output, re.DOTALL), output
 
 
