@@ -72,6 +72,7 @@ class Tries:
             crawl.browsing.count("logins")
             replica.rendering.note(Incident.LOGIN, f"{replica.page.url} showed the sign of LOGIN")
             before = await self._first_visitor()
+            replica.overlook_status()
             replica.render = "auto"
             await replica.decide(needs_browser=not replica.is_rendered and replica.page.can_run)
             replica.sent.attempt = f" login after {store.login.id} {token_hex(4)}"

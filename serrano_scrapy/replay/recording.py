@@ -17,7 +17,7 @@ from serrano_scrapy.replay.sent import Sent, exchange_of
 from serrano_scrapy.replay.sources import Sources
 from serrano_scrapy.state.trail import Exchange
 from serrano_scrapy.web.documents import DocumentKind, Download, kind_of
-from serrano_scrapy.web.http import Ask, Cookies, HttpStatusError, Purpose, Reply, origin_of, require_web
+from serrano_scrapy.web.http import SAFE_METHODS, Ask, Cookies, HttpStatusError, Purpose, Reply, origin_of, require_web
 from serrano_scrapy.web.streams import STAYS_OPEN
 
 MAX_RECORDED_BYTES = 256 << 20
@@ -120,6 +120,9 @@ class Recording(Traffic):
         if (ask.key, occurrence) not in self._sent.replies:
             sending = droppable(self._sent.fetch(ask, self.network, self.store))
             self._sent.replies[ask.key, occurrence] = sending
+            if ask.purpose is Purpose.DATA and ask.method in SAFE_METHODS:
+                self._sent.readings.add(sending)
+                sending.add_done_callback(self._sent.readings.discard)
         began, served = time.monotonic(), 0.0
         try:
             reply = await asyncio.shield(self._sent.replies[ask.key, occurrence])

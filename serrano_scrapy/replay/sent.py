@@ -18,6 +18,7 @@ class Sent:
     lineage: str
     counts: Counter[bytes] = field(default_factory=Counter)  # by request key, in the moves that are done
     replies: dict[tuple[bytes, int], asyncio.Future[Reply]] = field(default_factory=dict)  # of the move under way
+    readings: set[asyncio.Future[Reply]] = field(default_factory=set)  # fetches that are under way, but for writes
     posts: list[Exchange] = field(default_factory=list)
     earlier_posts: list[Exchange] = field(default_factory=list)  # of a run in which the branch failed
     # When each event was first issued, by lineage. Made again at another time, a POST might not be known for the same.
@@ -28,6 +29,11 @@ class Sent:
     renewals: Renewals = field(default_factory=Renewals)
     before_write: Callable[[], Awaitable[None]] | None = None
     may_post_to: Callable[[str], bool] | None = None  # while recorded moves are made again
+
+    def abandon(self) -> None:
+        """The page is done with. Its long polls would hold places in the downloader until the server answers."""
+        for reading in self.readings:
+            reading.cancel()
 
     def cache_mark(self, occurrence: int) -> str:
         return f"{self.lineage} {occurrence}{self.attempt}"

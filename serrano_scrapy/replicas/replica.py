@@ -65,9 +65,12 @@ class Replica(Viewer):
     def close(self) -> None:
         """If it is used again, it takes another tab."""
         self.guard.close()
+        if self.rendering.tab:
+            self.sent.abandon()
         self.rendering.release()
 
     def hand_over(self, heir: Replica) -> None:
+        heir.sent.readings = self.sent.readings
         self.rendering.hand_over(heir.rendering)
 
     @property

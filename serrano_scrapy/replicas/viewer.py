@@ -55,6 +55,7 @@ class Viewer:
         self._plain = PlainLoader(network, sent, browsing.options.max_redirects)
         self._unrendered: Unrendered | None = None
         self._document = Reply("", 200, [], b"")  # of the window
+        self._overlooked: bytes | None = None
         self._keys: dict[str, str | None] = {}  # of the present trail and visitor, once they are in the store
         self._failed_frames: dict[str, str] = {}
 
@@ -89,7 +90,11 @@ class Viewer:
 
     @property
     def _shows_error(self) -> bool:
-        return self._network.is_failure(self._document)
+        return self._network.is_failure(self._document) and self._document.body != self._overlooked
+
+    def overlook_status(self) -> None:
+        """Of the present document, such as a login form that comes with a 403."""
+        self._overlooked = self._document.body
 
     @property
     def _sent_document(self) -> Reply:
