@@ -66,7 +66,8 @@ def impression(steps: Sequence[Peeking], now: Outlook, before: Outlook | None) -
     if Role.VALUE in roles:
         now, before = _values(now), before and _values(before)
     stale = len(_values(now).items() & (before or {}).items())
-    return Impression(bool(roles) and (not now or now == before), stale)
+    first_seen = frozenset(each for each in _values(now).items() if before is not None and each[0] not in before)
+    return Impression(bool(roles) and (not now or now == before), stale, first_seen)
 
 
 def content_mark(steps: Sequence[Peeking], page: Page) -> str | None:

@@ -17,6 +17,7 @@ class Impression(NamedTuple):
 
     is_unfinished: bool
     stale: int = 0  # how many values are as they were before the event
+    first_seen: frozenset[tuple[str, str]] = frozenset()  # the outlook of the values that were missing before it
 
 
 class Blame(Enum):

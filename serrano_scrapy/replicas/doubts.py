@@ -1,5 +1,6 @@
 """Why a steady page may not be finished, and the second look at it."""
 
+import time
 from collections.abc import Awaitable, Callable
 
 from serrano_scrapy.boded.replica import Blame, Impression
@@ -12,6 +13,7 @@ from serrano_scrapy.state.event import Event
 from serrano_scrapy.web.channels import sort_of
 
 PATIENCE = 10.0  # seconds
+LEAST_PATIENCE = 2.0  # for the next of two answers; it gets half as long again as the first took, on top of this
 
 type Look = Callable[[], Awaitable[Impression]]
 type Wait = Callable[[Callable[[], Awaitable[bool]], float], Awaitable[bool]]
@@ -50,11 +52,12 @@ class Doubts:
 
     async def look_twice(self, look: Look, blame: Blame) -> None:
         """Raises PageError if the page stays unfinished, and a request is to blame."""
-        impression = await look()
+        impression, began = await look(), time.monotonic()
         if impression.is_unfinished and blame is not Blame.LATER and await self._await_an_answer(look):
             impression = await look()
         if not impression.is_unfinished:
             self._excuse_failures(for_now=blame is Blame.LATER)
+            await self._await_the_next_answer(impression, look, time.monotonic() - began)
             await self._await_the_rest(impression, look)
             return
         self._guard.note_vain_event()
@@ -67,19 +70,31 @@ class Doubts:
             self._lessons.note_wait(sorts, helped=True)
         return await self._wait_for(sorts, lambda now: not now.is_unfinished, look)
 
+    async def _await_the_next_answer(self, first: Impression, look: Look, waited: float) -> None:
+        """Values that were missing may be the late answer to the page's load or an earlier event, and not to this."""
+
+        def is_replaced(now: Impression) -> bool:
+            return now.first_seen != first.first_seen and not now.is_unfinished
+
+        if first.first_seen and self.used_channel:
+            channels = [f"the next answer on {sort_of(each)} at {self._guard.step}" for each in self.channels]
+            await self._wait_for(channels, is_replaced, look, min(LEAST_PATIENCE + 1.5 * waited, PATIENCE))
+
     async def _await_the_rest(self, first: Impression, look: Look) -> None:
         """A page may show at once what was chosen, and only later what the server answers."""
         if first.stale and self.used_channel:
             channels = [f"the rest on {sort_of(each)}" for each in self.channels]
             await self._wait_for(channels, lambda now: now.stale < first.stale and not now.is_unfinished, look)
 
-    async def _wait_for(self, channels: list[str], is_good: Callable[[Impression], bool], look: Look) -> bool:
+    async def _wait_for(
+        self, channels: list[str], is_good: Callable[[Impression], bool], look: Look, seconds: float = PATIENCE
+    ) -> bool:
         async def is_met() -> bool:
             return is_good(await look())
 
         if not self._lessons.is_worth_waiting(channels):
             return False
-        helped = await self._wait(is_met, PATIENCE)
+        helped = await self._wait(is_met, seconds)
         self._lessons.note_wait(channels, helped)
         return helped
 

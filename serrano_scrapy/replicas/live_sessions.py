@@ -36,19 +36,19 @@ class SessionGuard:
     """Of one replica. Without a `step`, the replica has no siblings."""
 
     def __init__(self, steps: LiveSteps, step: str) -> None:
-        self._steps, self._step = steps, step
+        self._steps, self.step = steps, step
         self._is_on_trial = self._has_been_on_trial = self._was_alone = False
         self._has_acted = self._has_written = self._was_in_vain = False
         self._trying = asyncio.Lock()  # a page may write several times at once
 
     @property
     def is_live(self) -> bool:
-        return self._step in self._steps.live
+        return self.step in self._steps.live
 
     @property
     def _is_undecided(self) -> bool:
-        is_tried = self._steps.trials[self._step] >= MAX_TRIALS or self._has_been_on_trial
-        return bool(self._step) and not self.is_live and not is_tried
+        is_tried = self._steps.trials[self.step] >= MAX_TRIALS or self._has_been_on_trial
+        return bool(self.step) and not self.is_live and not is_tried
 
     @property
     def would_wait(self) -> bool:
@@ -59,7 +59,7 @@ class SessionGuard:
         channels = trail[-1].channels
         if connections(channels):
             await self._wait_for_trial()
-        if owns_session or not self._step:
+        if owns_session or not self.step:
             return False
         # The answer to a trial could go to the original, if that is still connected.
         return self.is_live or any(move.live for move in trail) or (self._is_on_trial and may_name_session(channels))
@@ -95,8 +95,8 @@ class SessionGuard:
 
     def note_use(self) -> None:
         """An event's result has come over a connection."""
-        if self._step and self._has_acted:
-            self._steps.live.add(self._step)
+        if self.step and self._has_acted:
+            self._steps.live.add(self.step)
 
     def note_vain_event(self) -> None:
         self._was_in_vain = True
@@ -112,5 +112,5 @@ class SessionGuard:
     def close(self) -> None:
         if self._is_on_trial:
             self._is_on_trial, self._was_alone = False, self.is_live
-            self._steps.trials[self._step] += 1 if self._was_in_vain else MAX_TRIALS
+            self._steps.trials[self.step] += 1 if self._was_in_vain else MAX_TRIALS
             self._steps.alone.release()

@@ -79,6 +79,23 @@ def test_a_slow_answer_after_an_acknowledgement(project, site):
         project.run(site({"/": BUTTONS + page}).url, PICK, Leaf=SAVE).expect(RIGHT)
 
 
+def test_the_late_answer_to_the_load_is_not_taken_for_that_to_a_click(project, site):
+    def talk(socket):
+        for message in socket:
+            socket.send("running")
+            time.sleep(0.9)
+            socket.send(f"={message}")
+
+    with socket_server(talk) as address:
+        page = f"""<script>const socket = new WebSocket('{address}'), pick = name => socket.send(name);
+          socket.onopen = () => pick('default');
+          socket.onmessage = ({{data}}) => {{
+            if (data[0] == '=') box.innerHTML = '<p id=out>' + data.slice(1);
+          }}</script>"""
+        served = site({"/": BUTTONS.replace("<p id=out>old</p>", "<div id=box></div>") + page})
+        project.run(served.url, PICK, Leaf=SAVE).expect(RIGHT)
+
+
 def test_each_replica_gets_a_session_of_its_own_and_no_post_is_repeated(project, site):
     page = f"""<i onclick="fetch('/note', {{method: 'POST'}}); document.body.id = 'noted'">note</i>
       <script>const session = LOAD, pick = name => {POST}; {LISTEN}</script>"""
