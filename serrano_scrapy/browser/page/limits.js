@@ -36,6 +36,8 @@ export const LATE_SHARE = 1 / 3;
 export const COARSE_AFTER_MS = 1000;
 /** The length of a frame from then on. */
 export const COARSE_FRAME_MS = 200;
+/** So many ticks of a recurring timer that change nothing may run before the browser's other tasks get a turn. */
+export const WAITS_PER_TASK = 32;
 /** A timer that is slower than a clock may be a carousel's. */
 export const SLOW_TIMER_MS = 1000;
 /** Each sample of what changes by itself walks the whole document. */

@@ -14,7 +14,7 @@ export const real = {
   fetch: window.fetch.bind(window),
   openXhr: XMLHttpRequest.prototype.open,
   sendXhr: XMLHttpRequest.prototype.send,
-  Date, Error, Promise, MutationObserver, IntersectionObserver,
+  Date, Error, Promise, MessageChannel, MutationObserver, IntersectionObserver,
 };
 export const listen = (target, type, listener, options) => real.listen.call(target, type, listener, options);
 

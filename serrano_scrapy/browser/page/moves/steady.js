@@ -1,5 +1,6 @@
 // Runs the page until it is steady: no open work, and no timer left that is due within the horizon.
 
+import {afterMicrotasks} from '../core/checkpoints.js';
 import {journey} from '../core/journey.js';
 import {move} from '../core/move.js';
 import {listen, nextTask, real} from '../core/real.js';
@@ -44,8 +45,11 @@ function nextTimer() {
   return needed ? first : null;
 }
 
+const isRoutine = timer => timer.chain.ticks > 1 && !isSlow(timer);
+
+// Says whether the timer only idled: it recurs, and has neither changed the page nor queued a task.
 async function tick(timer) {
-  const {chain} = timer, before = changes.version;
+  const {chain} = timer, before = changes.version, wasRoutine = isRoutine(timer);
   // A very slow timer gets no second tick in which to show that it recurs.
   const recurring = chain.ticks > 0 || timer.kind === 'interval' || timer.delay > HORIZON_MS * LATE_SHARE;
   const late = recurring && timer.due - move.began >= move.horizon * LATE_SHARE && move.horizon === HORIZON_MS;
@@ -56,16 +60,17 @@ async function tick(timer) {
   const began = real.now();
   runTimer(timer);
   if (timer.kind === 'frame') move.frameCost += real.now() - began;
-  await nextTask();
+  await (wasRoutine ? afterMicrotasks() : nextTask());
+  const idled = wasRoutine && changes.version === before && !work.stirred && !work.open;
+  if (wasRoutine && work.stirred) await nextTask();
   timing.running = null;
   if (late && changes.version !== before) afterRecurringTick(chain);
   if (isSlow(timer)) sampleDrift();
   if (!chain.endless || ![...tickTargets].every(isVolatile)) move.activeAt = clock.elapsed;
   // A heavy animation would use up the page's time at sixty frames a second.
   if (move.frameCost > COARSE_AFTER_MS) clock.frameMs = COARSE_FRAME_MS;
+  return idled;
 }
-
-const isRoutine = timer => timer.chain.ticks > 1 && !isSlow(timer);
 
 function mayRun(timer, now) {
   const slack = timer.delay <= SHORT_TIMER_MS ? now * SHORT_TIMER_SLACK : 0;
@@ -79,16 +84,18 @@ function mayRun(timer, now) {
 export async function runUntilSteady(sharedTime = () => null) {
   const versionAtStart = changes.version;
   let next = null, busy = false, checked = false, frames = 0, messages = 0, messagesUntil = real.now() + MAX_MESSAGES_MS;
+  let idled = false;
   while (!journey.leaving && !journey.retired) {
     work.stirred = false;
-    await nextTask();
+    if (!idled) await nextTask();
+    idled = false;
     const timer = nextTimer();
     if (journey.leaving) break;
     if (work.stirred && (messages++ < MIN_ENDLESS_MESSAGES || real.now() < messagesUntil)) {
       checked = false;
     } else if (timer?.due <= clock.elapsed) {
       checked &&= isRoutine(timer);
-      await tick(timer);
+      idled = await tick(timer);
     } else if (work.open || !hasLoaded()) {
       if (!answerRecorded()) await woken();
       [checked, frames, messages, messagesUntil] = [false, 0, 0, real.now() + MAX_MESSAGES_MS];
@@ -105,7 +112,7 @@ export async function runUntilSteady(sharedTime = () => null) {
       continue;
     } else if (timer && mayRun(timer, sharedTime())) {
       checked = isRoutine(timer);
-      await tick(timer);
+      idled = await tick(timer);
     } else if (move.checkedAt !== timing.runs) {
       checked = false;
       continue;
