@@ -76,7 +76,7 @@ def print_row(name: str, options: Namespace) -> bool:
 def print_command(row: Row, options: Namespace) -> None:
     site = row.site(options.seed, sizes(row, options)[-1])
     with serve(site, latency(row, options)) as url, new_trial(site, url) as trial, suppress(KeyboardInterrupt):
-        print(f"Serving {site.label} until Ctrl-C. ServiceRun this in {ROOT}:", file=sys.stderr)
+        print(f"Serving {site.label} until Ctrl-C. Run this in {ROOT}:", file=sys.stderr)
         print(*map(shlex.join, row.product.commands(trial)), sep=" &\n", flush=True)
         signal.pause()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from benchmarks import sides
 from benchmarks.goals import LINEAR, Goal, faster, over_by, within
@@ -14,6 +14,7 @@ from benchmarks.sites.base import Site
 from benchmarks.sites.buttons import Buttons
 from benchmarks.sites.catalogue import Catalogue
 from benchmarks.sites.endless import Endless
+from benchmarks.sites.heavy import Heavy
 from benchmarks.sites.react import ReactShop
 from benchmarks.sites.table import Table
 
@@ -58,6 +59,12 @@ def _archive(build: str, plan: str, times: float) -> Row:
     return Row(partial(Archive, build=build), ARCHIVE_SHAPES, sides.boded("archive"), versus)
 
 
+def _heavy(build: Literal["served", "fetched", "dialog"], product: Side, times: float) -> Row:
+    plan = "buttons" if build == "dialog" else "links"
+    versus = Versus([sides.bare_playwright(plan), sides.crawlee(plan)], faster(times))
+    return Row(partial(Heavy, build=build), (1, 2, 20), product, (versus,))
+
+
 def _buttons(*shapes: tuple[int, int], small_only: bool = False, by_default: bool = True) -> Row:
     reloading = Versus([sides.scrapy_playwright("buttons")], faster(2), small_only)
     return Row(Buttons, shapes, sides.boded("details"), (reloading,), by_default=by_default)
@@ -78,6 +85,12 @@ def _links(metric: Metric) -> Row:
 
 
 ROWS = {
+    "served": _heavy("served", sides.boded("details"), 2),
+    "fetched": _heavy("fetched", sides.boded("details"), 2),
+    "dialog": _heavy("dialog", sides.boded("details"), 1),
+    "served-tuned": _heavy("served", sides.tuned("details"), 8),
+    "fetched-tuned": _heavy("fetched", sides.tuned("details"), 8),
+    "dialog-tuned": _heavy("dialog", sides.tuned("details"), 8),
     "static": _archive("static", "static", 10),
     "scripted": _archive("scripted", "scripted", 2.5),
     "spa": _archive("spa", "spa", 2),

@@ -1,6 +1,7 @@
 """The commands of the product and of its peers."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -38,11 +39,15 @@ class Side:
     commands: Callable[[Trial], list[Command]]  # which run at the same time
 
 
-def _crawl(spider: str, feed: str, settings: dict[str, str], **arguments: object) -> Command:
-    words = ["env", "SCRAPY_SETTINGS_MODULE=benchmarks.settings", sys.executable, "-m", "scrapy", "crawl", spider]
+def _scrapy(command: Command, settings: dict[str, str], **arguments: object) -> Command:
+    words = ["env", "SCRAPY_SETTINGS_MODULE=benchmarks.settings", sys.executable, "-m", "scrapy", *command]
     for flag, values in ("-a", arguments), ("-s", settings):
         words += [word for name, value in values.items() for word in (flag, f"{name}={value}")]
-    return [*words, "-O", feed]
+    return words
+
+
+def _crawl(spider: str, feed: str, settings: dict[str, str], **arguments: object) -> Command:
+    return _scrapy(["crawl", spider, "-O", feed], settings, **arguments)
 
 
 def _boded(script: str, trial: Trial, worker: int = 0, **settings: str) -> Command:
@@ -59,6 +64,20 @@ def _program(name: str, module: str, argument: str) -> Side:
 
 def boded(script: str, name: str = "BODED") -> Side:
     return Side(name, lambda trial: [_boded(script, trial)])
+
+
+def tuned(script: str) -> Side:
+    """What `wrappers tune` makes of the script. The tuning itself is not timed."""
+
+    def commands(trial: Trial) -> list[Command]:
+        result = trial.folder / "tuned.xml"
+        tune = ["wrappers", "tune", str(SCRIPTS / f"{script}.xml"), "--output", str(result)]
+        subprocess.run(
+            _scrapy(tune, ADDON, start=trial.url), cwd=SCRIPTS.parent.parent, check=True, capture_output=True
+        )
+        return [_crawl("boded", trial.feed(), ADDON, script=result, start=trial.url)]
+
+    return Side("tuned", commands)
 
 
 def with_jobdir(script: str) -> Side:

@@ -83,6 +83,18 @@ async def button_detail(number: int, index: int, tab: Tab) -> Results:
     yield detail(await tab.read())
 
 
+async def link_list(tab: Tab) -> Results:
+    page = await tab.read()
+    for link in page.css("#next::attr(href)").getall():
+        yield Visit(link, "footer", link_list)
+    for link in page.css("li > a::attr(href)").getall():
+        yield Visit(link, "aside p", linked_detail)
+
+
+async def linked_detail(tab: Tab) -> Results:
+    yield detail(await tab.read())
+
+
 async def endless_list(by_scrolling: bool, tab: Tab) -> Results:
     while count := await tab.page.evaluate("window.more && document.querySelectorAll('li').length"):
         await (tab.page.evaluate("more.scrollIntoView()") if by_scrolling else tab.page.click("#more"))
@@ -101,6 +113,7 @@ PLANS = {
     "spa": _first("h1", archive_by_clicks, []),
     "react": _first("#next", shop_list, 1),
     "buttons": _first("h1", button_list),
+    "links": _first("footer", link_list),
     "load-more": _first("li", endless_list, False),
     "scroll": _first("li", endless_list, True),
 }

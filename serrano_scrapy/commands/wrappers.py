@@ -66,10 +66,9 @@ class Command(ScrapyCommand):
         )
         parser.add_argument("--live", action="store_true", default=None, help="test: compare with the site as it is")
         parser.add_argument("--fix", action="store_true", default=None, help="test --live, tune: change the file")
-        parser.add_argument("--output", metavar="FILE", help="tune: write the script there")
+        parser.add_argument("--output", metavar="FILE", help="tune, new: write the script there")
         parser.add_argument("--css", metavar="SELECTOR", help="show: print the text of each match")
         parser.add_argument("--xpath", metavar="EXPRESSION", help="show: the same, for XPath")
-        parser.add_argument("--output", metavar="FILE", help="new: save the script here, and do not print it")
         parser.add_argument("--port", type=int, metavar="N", help="play: listen on this port (default: a free one)")
         parser.add_argument("--no-open", action="store_true", default=None, help="play: do not open a browser")
 
