@@ -60,7 +60,12 @@ class Streams:
             self._crawler.signals.connect(self._bytes_came, signals.bytes_received)
         watch = self._watches[request] = _Watch(request, download)
         download.add_done_callback(lambda _: self._ended(watch))
-        await watch.stays_open
+        try:
+            await watch.stays_open
+        except asyncio.CancelledError:
+            request.meta["dont_retry"] = True
+            _time_out_in(0, request)
+            raise
         if download.done():
             return download.result(), None
         self._keep_open(watch)

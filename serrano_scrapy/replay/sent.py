@@ -32,6 +32,7 @@ class Sent:
 
     def abandon(self) -> None:
         """The page is done with. Its long polls would hold places in the downloader until the server answers."""
+        self.replies = {key: reply for key, reply in self.replies.items() if reply not in self.readings}
         for reading in self.readings:
             reading.cancel()
 

@@ -52,7 +52,7 @@ class Sessions:
         if asked.method == "POST":
             return self.job(asked)
         with suppress(Empty):
-            return self._queues[asked.query["session"]].get(timeout=8)
+            return self._queues[asked.query["session"]].get(timeout=25)
         return ""
 
 
