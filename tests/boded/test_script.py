@@ -33,7 +33,7 @@ def script(steps, environment=None):
         ("<VAR name='a' response='('/>", "regular expression"),
         ("<VAR name='a' response='x' jmespath='a['/>", "JMESPath"),
         ("<VAR name='a' css='p' as='nmber'/>", "did you mean 'number'"),
-        ("<VAR name='a' css='p' as='price'/>", "unknown form 'price'; the choices are text, html, url, number"),
+        ("<VAR name='a' css='p' as='price'/>", "unknown form 'price'; the choices are text, plain, html"),
         ("<VAR name='a' column='x' label='y'/>", "both column and label"),
         ("<VAR name='a' css='p' response='y'/>", "both xpath or css and response"),
         ("<VAR name='a' css='p' match='(a'/>", "regular expression"),

@@ -146,7 +146,7 @@ def test_required_values_and_empty_pages(project, site):
     served = site(
         {"/": "<a href=/good>x</a><a href=/login>x</a>", "/good": "<p id=out>good", "/login": "<form></form>"}
     )
-    project.run(served.url, click_each("a"), Leaf=SAVE).expect(saved("good")).says("no VAR of Leaf matched", "/login")
+    project.run(served.url, click_each("a"), Leaf=SAVE).expect(saved("good"), 1).says("Leaf found nothing", "/login")
     required = SAVE.replace("take=", "required='true' take=")
     project.run(served.url, click_each("a"), Leaf=required).expect(saved("good"), 1).says(
         "test.xml:3", "required", "/login"

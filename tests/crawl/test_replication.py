@@ -83,9 +83,9 @@ def test_siblings_draw_different_random_numbers(project, site):
 
 
 def test_a_replica_never_clicks_a_neighbour(project, site):
-    # The time origin is real, so each replica lists other records.
+    # A new file has the real date, so each replica lists other records.
     page = f"""{OUT}<ul id=list></ul><script>for (const n of [1, 2, 3])
-      list.innerHTML += `<li>${{performance.timeOrigin + n}} <b onclick="done(${{n}})">open</b>`</script>"""
+      list.innerHTML += `<li>${{new File([], '').lastModified + n}} <b onclick="done(${{n}})">open</b>`</script>"""
     result = project.run(site({"/": page}).url, click_each("b"), Leaf=SAVE)
     result.expect(saved(3), 1).says("test.xml:2", "the replica has no <b>")
 

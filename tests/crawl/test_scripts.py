@@ -83,7 +83,7 @@ def test_a_wrong_script_is_refused_before_any_request(project, site):
     served = site({})
     project.run(served.url, SAVE + "\n<EVNT service='Main'/>").expect([], 1).says("wrappers/test.xml:3", "'EVENT'")
     project.run("file:///etc/hostname", SAVE).expect([], 1).says("wrappers/test.xml:1", "http://")
-    project.crawl("boded", script="tset").expect([], 1).says("'test.xml'")
+    project.crawl("boded", script="tset").expect([], 1).says("'tset'", "test.xml")
     project.write("wrappers/test.xml", "<BODED>\n<!-- é -->".encode("cp1252"))
     project.crawl("test").expect([], 1).says("wrappers/test.xml:2", "UTF-8")
     assert not served.log

@@ -109,9 +109,9 @@ def test_failing_and_required_fields(project, site):
 def test_layout_decides_what_is_hidden_on_a_rendered_page(project, site):
     project.write("wrappers/w.json", {"result": {"out": ["=p:visible"]}})
     page = "<style>.off { display: none }</style><p class=off>no</p><p>yes</p>"
-    served = site({"/": page + "<script>1</script>", "/plain": page + "<p hidden>hidden</p>"})
+    served = site({"/": page, "/plain": "<p hidden>no</p><p>plain</p>"})
     project.crawl("serrano", wrapper="w", url=served.url).expect(saved("yes"))
-    project.crawl("serrano", wrapper="w", url=served.url + "/plain", settings=NO_BROWSER).expect(saved("noyes"))
+    project.crawl("serrano", wrapper="w", url=served.url + "/plain", settings=NO_BROWSER).expect(saved("plain"))
 
 
 def test_scrape_in_a_script(project, site):

@@ -55,7 +55,8 @@ REPLIES = {
 @pytest.mark.parametrize(("turn", "entry"), REPLIES.values(), ids=REPLIES)
 def test_replies_read_the_same(project, site, turn, entry):
     served = site({"/": listing(turn), "/echo": echo})
-    assert took_shortcuts(project.run(served.url, LISTING, Leaf=SAVE).expect(logs(entry.format)))
+    result = project.run(served.url, LISTING, {"HTTPERROR_ALLOWED_CODES": 404}, Leaf=SAVE)
+    assert took_shortcuts(result.expect(logs(entry.format)))
     assert len(served.log) == PAGES
 
 

@@ -240,7 +240,9 @@ def test_the_horizon_is_a_setting(project, site):
 
 
 def test_wait_lets_real_time_pass_and_is_replayed(project, site):
-    page = on_load("const poll = setInterval(async () => await (await fetch('/job')).json() && done(), 300)")
+    page = on_load(
+        "const poll = setInterval(async () => await (await fetch('/job')).json() && done(clearInterval(poll)), 300)"
+    )
     served = site({"/": page, "/job": lambda asked: as_json(served.hits("/job") > 5)})
     project.run(served.url, "<WAIT xpath='//P[.=\"ready\"]'/>" + TWICE, Leaf=SAVE).expect(saved("ready", "ready"))
     assert served.hits("/job") <= 10
