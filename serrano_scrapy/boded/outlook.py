@@ -34,6 +34,9 @@ class Peeking(Protocol):
     def ends_outlook(self) -> bool: ...
 
     @property
+    def opening_steps(self) -> Sequence[Peeking]: ...
+
+    @property
     def can_peek(self) -> bool:
         """If not, the page's whole text stands for what it finds."""
 
@@ -45,6 +48,7 @@ def seeking(steps: Sequence[Peeking]) -> Iterator[tuple[Peeking, Role]]:
     """Those that would look at the page as it is now."""
     for step in steps:
         if step.ends_outlook:
+            yield from ((each, each.role) for each in step.opening_steps if each.role)
             return
         if step.role:
             yield step, step.role

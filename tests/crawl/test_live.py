@@ -15,6 +15,7 @@ from tests.support.server import Answer
 
 PICK = "<FOREACH css='button'><VAR name='picked' xpath='string(.)'/><EVENT service='Leaf' xpath='.'/></FOREACH>"
 BUTTONS = "".join(f"<button onclick=\"pick('{name}')\">{name}</button>" for name in "abc") + "<p id=out>old</p>"
+OWN_TEXT = "<VAR name='out' xpath='string(.)'/><BODEDLET code='save'/>"
 RIGHT = [{"picked": name, "out": name} for name in "abc"]
 
 
@@ -76,7 +77,11 @@ def test_a_slow_answer_after_an_acknowledgement(project, site):
             clearTimeout(window.watchdog);
             watchdog = setTimeout(() => socket.close(), 6000);
           }}</script>"""
-        project.run(site({"/": BUTTONS + page}).url, PICK, Leaf=SAVE).expect(RIGHT)
+        url = site({"/": BUTTONS + page}).url
+        project.run(url, PICK, Leaf=SAVE).expect(RIGHT)
+        project.run(url, f"<DO css='button'/><DO css='.next' repeat='true'>{SAVE}</DO>").expect([{"out": "a"}])
+        loop = f"<FOREACH xpath='//P' shared='true'>{OWN_TEXT}<DO xpath='.'/></FOREACH>"
+        project.run(url, "<DO css='button'/>" + loop).expect([{"out": "a"}])
 
 
 def test_the_late_answer_to_the_load_is_not_taken_for_that_to_a_click(project, site):

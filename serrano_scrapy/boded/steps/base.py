@@ -9,7 +9,7 @@ from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
 from serrano_scrapy.boded.expressions import Selector
 from serrano_scrapy.boded.inputs import Inputs
-from serrano_scrapy.boded.outlook import Role
+from serrano_scrapy.boded.outlook import Peeking, Role
 from serrano_scrapy.boded.output import Emitter
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
@@ -76,6 +76,11 @@ class Step:
     @property
     def ends_outlook(self) -> bool:
         return self.changes_page
+
+    @property
+    def opening_steps(self) -> list[Peeking]:
+        """Those that look at the page before this step changes it."""
+        return []
 
     @property
     def can_peek(self) -> bool:

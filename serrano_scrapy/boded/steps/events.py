@@ -8,7 +8,7 @@ from serrano_scrapy.boded.attributes import attribute, choice
 from serrano_scrapy.boded.code import CODE, Code
 from serrano_scrapy.boded.event_types import EVENT_TYPES, WITH_VALUE, WITHOUT_ELEMENT, checked_value
 from serrano_scrapy.boded.expressions import Selector, Template, owner
-from serrano_scrapy.boded.outlook import Role, outlook, seeking
+from serrano_scrapy.boded.outlook import Peeking, Role, outlook, seeking
 from serrano_scrapy.boded.replica import Blame, Impression
 from serrano_scrapy.boded.rounds import Rounds
 from serrano_scrapy.boded.run import ServiceRun
@@ -136,6 +136,10 @@ class Do(Issuing, Collecting):
     @property
     def role(self) -> None:
         return None
+
+    @property
+    def opening_steps(self) -> list[Peeking]:
+        return [step for step, _ in seeking(self.steps)]
 
     def check(self, script: Names) -> None:
         if not self.js:

@@ -14,7 +14,7 @@ from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded.attributes import attribute
 from serrano_scrapy.boded.expressions import Selector, Template
 from serrano_scrapy.boded.nodes import is_listed_value
-from serrano_scrapy.boded.outlook import Role
+from serrano_scrapy.boded.outlook import Peeking, Role
 from serrano_scrapy.boded.replica import AnyReplica
 from serrano_scrapy.boded.run import ServiceRun
 from serrano_scrapy.boded.scope import Scope
@@ -56,6 +56,10 @@ class Foreach(Collecting):
         if not self.selector:
             return None
         return Role.VALUE if any(step.emits or step.role is Role.VALUE for step in self.steps) else Role.LINK
+
+    @property
+    def opening_steps(self) -> list[Peeking]:
+        return [self]
 
     @property
     def can_peek(self) -> bool:
