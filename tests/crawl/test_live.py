@@ -127,6 +127,21 @@ def test_a_post_that_a_new_session_would_need_is_a_failure(project, site):
     assert served.hits("/job") == 2
 
 
+def test_a_step_waits_for_more_than_an_acknowledgement(project, site):
+    def talk(socket):
+        for message in socket:
+            socket.send("running")
+            time.sleep(0.5)
+            socket.send(f"={message}")
+
+    with socket_server(talk) as address:
+        page = f"""<script>const socket = new WebSocket('{address}'), pick = name => socket.send(name);
+          socket.onopen = () => pick('default');
+          socket.onmessage = ({{data}}) => {{ if (data[0] == '=') out.textContent = data.slice(1); }}</script>"""
+        steps = SAVE + "<DO css='button'/><DO css='button + button'/>" + SAVE
+        project.run(site({"/": BUTTONS + page}).url, steps).expect([{"out": "default"}, {"out": "b"}])
+
+
 def test_long_polling(project, site):
     page = """<script>let url; const pick = name => fetch(url, {method: 'POST', body: name});
       (async () => {

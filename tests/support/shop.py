@@ -40,6 +40,11 @@ OPINIONS = """<h1>Pan</h1><li><b>Oslo</b><button value=Heavy>Read</button>
   <dialog id=box><p id=words></p><form method=dialog><button>Close</button></form></dialog>
   <script>onclick = ({target}) => target.value && (words.textContent = target.value, box.showModal())</script>"""
 
+CONSOLE = """<pre id=query contenteditable>select 1</pre><button id=run>Run</button><p id=state></p><script>
+  run.onclick = async () => {
+    for (const part of [1, 2]) await fetch(`/api/rows?part=${part}&query=${encodeURIComponent(query.innerText)}`);
+    state.textContent = 'Done' }</script>"""
+
 
 def shop(list_page):
     session = {"polls": 0}
@@ -70,6 +75,8 @@ def shop(list_page):
         "/search": SEARCH,
         "/product": PRODUCT,
         "/api/product": as_json({"stock": {"count": 7}}),
+        "/console": CONSOLE,
+        "/api/rows": lambda asked: as_json({"rows": [f"{asked.query['query'].split()[-1]} {asked.query['part']}"]}),
         "/lot/1": "<p class=sold>Sold",
         "/lot/3": "<p class=bid>Bid 40",
         "/opinions": OPINIONS,

@@ -17,6 +17,8 @@ export const forgetLastEvent = () => Object.assign(since, {isEvent: true, sent: 
 
 const isPing = () => timing.running?.delay >= MIN_PING_MS;
 
+const pageText = () => document.body?.textContent;
+
 function markTimersFrom(id) {
   for (const timer of timers.values()) timer.watchesChannel ||= timer.id >= id;
 }
@@ -33,6 +35,7 @@ export class Channel {
   #isChatty = false;  // it talks unasked
   #heardAt = -Infinity;
   #burstUntil = 0;
+  #textWhenSent = null;
 
   constructor(kind, url, patience) {
     this.#kind = kind;
@@ -55,6 +58,7 @@ export class Channel {
     if (isPing() && this.#kind !== 'worker') return;
     if (this.#kind !== 'worker') {
       since.sent = work.converses = true;
+      this.#textWhenSent = pageText();
       markTimersFrom(move.firstTimerId);
     }
     this.expect();
@@ -71,7 +75,10 @@ export class Channel {
       this.#burstUntil = now + (isAnswer && since.isEvent ? MAX_ANSWER_MS : MAX_GREETING_MS);
     }
     this.#heardAt = now;
-    if (now < this.#burstUntil && (isAnswer || wasExpected || !this.#isChatty)) begin(gap);
+    if (now < this.#burstUntil && (isAnswer || wasExpected || !this.#isChatty)) {
+      // Messages that show nothing only acknowledge: the answer is still to come.
+      begin(gap, () => { if (isAnswer && this.#heardAt === now && pageText() === this.#textWhenSent) this.expect(); });
+    }
     if (isAnswer && since.isEvent && since.answeredAt < 0) since.answeredAt = changes.version;
     this.#unanswered = 0;
     // A worker answers each message. On a socket, some messages need no answer.
