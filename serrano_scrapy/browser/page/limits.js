@@ -50,7 +50,7 @@ export const DRIFT_GAP_MS = 130;
 /** A shorter timer only puts work off, and is not taken for a poll however often it asks for one thing. */
 export const MIN_POLL_MS = 50;
 /** How often an event's request may be made again by a timer before that counts as a heartbeat. */
-export const MAX_RETRIES = 8;
+export const MAX_RETRIES = 4;
 /** An answer that took this long, and is asked for again at once, is a long poll. */
 export const LONG_POLL_MS = 2000;
 /** A page that asks this often for one thing in one move would never stop. */
