@@ -63,7 +63,7 @@ export const CACHE_BUSTER_MS = 864e5;
 export const ERROR_REPLY_MS = 30;
 /** For a body's first piece to pass through streams that cannot be watched. */
 export const PIPE_MS = 30;
-/** For a read of a stream that the page feeds itself, perhaps by its clock. */
+/** For a read of a stream that the page may feed through a transform, perhaps by its clock. */
 export const READ_PATIENCE_MS = 250;
 
 // Sockets, streams and workers, in real milliseconds. Nothing says whether they will answer.

@@ -6,6 +6,7 @@ export const work = {
   open: 0,
   stirred: false,  // a task of the page may be queued
   frameWanted: false,  // the page waits for something that only a real animation frame delivers
+  graces: 0,  // of the open pieces, those that only let a moment pass
   overdue: 0,  // pieces of work that have outlasted their patience, and may still end
   converses: false,  // it has sent on a socket or a long poll
   streams: false,

@@ -11,7 +11,7 @@ function awaitRecorded(method, url) {
 
 // Once the page waits for nothing else, gives it the next reply. Says whether there was a request.
 export function answerRecorded() {
-  if (!move.playback?.waiting.length || work.open > move.playback.waiting.length) return false;
+  if (!move.playback?.waiting.length || work.open - work.graces > move.playback.waiting.length) return false;
   const {replies, waiting} = move.playback, askerOf = reply => waiting.findIndex(({key}) => key === reply.key);
   const next = replies.findIndex(reply => askerOf(reply) >= 0);
   const [reply] = next < 0 ? [] : replies.splice(next, 1);

@@ -3,7 +3,7 @@
 import {move} from '../core/move.js';
 import {listen, real} from '../core/real.js';
 import {tell} from '../core/tell.js';
-import {begin, hold} from '../core/work.js';
+import {begin, hold, work} from '../core/work.js';
 import {wrap, wrapAccessor} from '../core/wrap.js';
 import {ERROR_REPLY_MS, LONG_POLL_MS, MAX_RETRIES, MAX_SAME_REQUEST, MIN_POLL_MS, PIPE_MS, STREAM_PATIENCE_MS} from '../limits.js';
 import {OPEN_ANSWER, SAME_ANSWER} from '../settings.js';
@@ -108,7 +108,8 @@ for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes'])
   });
 }
 wrapAccessor(Response.prototype, 'body', 'get', response => {
-  begin(PIPE_MS);
+  work.graces++;
+  begin(PIPE_MS, () => work.graces--);
   if (wholeResponses.has(response)) expectEnd(realBody.call(response));
 });
 

@@ -2,11 +2,15 @@
 
 import {real} from '../core/real.js';
 import {hold, work} from '../core/work.js';
-import {wrap} from '../core/wrap.js';
+import {wrap, wrapConstructor} from '../core/wrap.js';
 import {API_PATIENCE_MS, READ_PATIENCE_MS, STREAM_PATIENCE_MS} from '../limits.js';
 import {Channel} from './channel.js';
 
 const whole = new WeakSet();  // such streams, and their readers
+
+// The page feeds these itself, from work that is waited for anyway. It may leave them open for ever.
+const own = new WeakSet();
+wrapConstructor('ReadableStream', stream => own.add(stream));
 
 export function expectEnd(stream) {
   if (stream) whole.add(stream);
@@ -29,7 +33,7 @@ function holdRead(source, reading) {
   const channel = channels.get(source);
   if (channel) real.then.call(reading, ({done}) => done ? channel.close() : channel.heard(), () => channel.close());
   if (whole.has(source)) return hold(reading, API_PATIENCE_MS);
-  return work.streams ? reading : hold(reading, READ_PATIENCE_MS);
+  return work.streams || own.has(source) ? reading : hold(reading, READ_PATIENCE_MS);
 }
 
 wrap(Blob.prototype, 'stream', (stream, self) => expectEnd(stream.call(self)));
@@ -37,6 +41,7 @@ for (const name of ['getReader', 'tee']) {
   wrap(ReadableStream.prototype, name, (derive, self, args) => {
     const derived = derive.apply(self, args);
     if (whole.has(self)) [derived].flat().forEach(expectEnd);
+    if (own.has(self)) [derived].flat().forEach(each => own.add(each));
     [derived].flat().forEach(each => inherit(self, each));
     return derived;
   });
