@@ -22,7 +22,7 @@ OF_THE_CONNECTION = {"content-encoding", "transfer-encoding", "connection", "alt
 NOT_FOR_DOCUMENTS = ("Refresh", "Link", CSP, f"{CSP}-Report-Only", "Content-Type")
 CODE_TRAITS = (  # what the page script has to know of the page's code
     ("imports", re.compile(rb"import\s*\(")),
-    ("tells-input", re.compile(rb"isTrusted(?!\s*:\s*0)")),  # React names it only to copy it to its own events
+    ("tells-input", re.compile(rb"isTrusted(?!\s*:\s*0)")),  # a table of fields to copy reads nothing
     ("tells-input", re.compile(rb""":(?:hover|active|focus[-a-z]*)["'`]\s*\)""")),
 )
 TIMING_FOR_ALL = ("Timing-Allow-Origin", "*")

@@ -57,6 +57,11 @@ ENDING = {
     "fetch": "fetch('/slow').then(r => r.json()).then(done)",
     "a body that drips": "fetch('/drip').then(r => r.json()).then(data => done(data.text))",
     "a stream reader": "fetch('/drip').then(async r => { for await (const _ of r.body); done() })",
+    "a stream that the page feeds and leaves open": (
+        "(async () => { for await (const last of new ReadableStream({ start: async feed => { "
+        "for await (const _ of (await fetch('/drip')).body) feed.enqueue(false); "
+        "setTimeout(() => feed.enqueue(true), 2000) } })) if (last) done() })()"
+    ),
     "xhr": "const x = new XMLHttpRequest; x.open('GET', '/slow'); x.onload = () => done(); x.send()",
     "synchronous xhr": "const x = new XMLHttpRequest; x.open('GET', '/slow', false); x.send(); done()",
     "its own time-out": "fetch('/slow', {signal: AbortSignal.timeout(5000)}).then(r => r.json()).then(done)",
