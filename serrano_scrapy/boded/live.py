@@ -1,7 +1,7 @@
 """Runs a Serrano unit's waits and actions on a replica, as the events and waits of BODED."""
 
 from collections.abc import Awaitable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from greenlet import getcurrent, greenlet
 
@@ -12,11 +12,7 @@ from serrano_scrapy.errors import FoundNothing, WrapperError
 from serrano_scrapy.state.event import Event, EventValue
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.web.http import digest
-
-if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Record, Unit
-
-T = TypeVar("T")
+lazy from serrano_scrapy.serrano import Record, Unit, finds
 
 
 async def act(unit: Unit, replica: AnyReplica, context: Mapping[str, Any], within: Element | None = None) -> Any:
@@ -41,7 +37,6 @@ async def records(unit: Unit, replica: AnyReplica, context: Mapping[str, Any]) -
 
 async def found_records(unit: Unit, replica: AnyReplica, context: Mapping[str, Any]) -> list[Record]:
     """For a crawl, in which a page that gives nothing is a failure."""
-    from serrano_scrapy.serrano import finds
 
     async def look() -> Impression:
         return Impression(finds.any_selector_matches(unit, replica.page) is False and not shows_sign())

@@ -8,6 +8,7 @@ from serrano_scrapy.boded.scope import Scope
 from serrano_scrapy.boded.steps import Bodedlet, Else, Foreach, Scrape, Step, Var
 from serrano_scrapy.errors import PageError, Skipped
 from serrano_scrapy.state.event import Event
+lazy from serrano_scrapy.serrano import finds
 
 
 class _Lacking(Exception):
@@ -44,8 +45,6 @@ class ServedRun(ServiceRun):
             value = scope.variables[step.name]
             return "" in value if isinstance(value, list) else value == ""
         if isinstance(step, Scrape):
-            from serrano_scrapy.serrano import finds
-
             unit = step.wrapper.select(self.replica.page.url, step.unit)
             return not unit or finds.lacks_anything(unit, self.replica.page, scope.element)
         return False

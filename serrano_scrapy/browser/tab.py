@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, ConsoleMessage, Dialog, WebError
 from playwright.async_api import Error as PlaywrightError
@@ -25,8 +25,6 @@ from serrano_scrapy.dom.locator import Locator
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.state.trail import Move, Visitor
 from serrano_scrapy.web.http import Cookies, Reply, origin_of, without_fragment
-
-T = TypeVar("T")
 
 CLICK_TRIES = 3
 LONG_REPLAY = 3  # moves
@@ -72,7 +70,7 @@ class Tab:
         if not self.lost.done():
             self.lost.set_result(error)
 
-    async def supervise(self, work: Coroutine[Any, Any, T], traffic: Traffic | None = None) -> T:
+    async def supervise[T](self, work: Coroutine[Any, Any, T], traffic: Traffic | None = None) -> T:
         """Runs `work` until it ends, the page runs out of time, a needed request fails or the tab is lost."""
         if traffic:
             self.requests.traffic = traffic

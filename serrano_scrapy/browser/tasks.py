@@ -2,9 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 def droppable[T](work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -7,6 +7,10 @@ from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, date, datetime
 
+lazy from dateparser.data import language_order
+lazy from dateparser.date import DateDataParser
+lazy from dateparser.search import search_dates
+
 from serrano_scrapy.cleaning.locales import Locale
 from serrano_scrapy.errors import PageError
 
@@ -81,8 +85,6 @@ def _day(parts: dict[str, str]) -> date | None:
 
 
 def _from_words(text: str, locale: Locale, settings: dict[str, object]) -> str | None:
-    from dateparser.data import language_order
-
     # Pages leave English dates under any lang.
     if locale.language in language_order:
         return _in_languages(text, list(dict.fromkeys([locale.language, "en"])), settings)
@@ -92,9 +94,6 @@ def _from_words(text: str, locale: Locale, settings: dict[str, object]) -> str |
 
 
 def _in_languages(text: str, languages: list[str] | None, settings: dict[str, object]) -> str | None:
-    from dateparser.date import DateDataParser
-    from dateparser.search import search_dates
-
     # The library keeps each distinct set of settings, so the clock goes by the minute.
     now = datetime.fromtimestamp(FROZEN_TIME.get(time.time()), UTC).replace(second=0, microsecond=0, tzinfo=None)
     settings = settings | {"RELATIVE_BASE": now, "RETURN_TIME_AS_PERIOD": True, "REQUIRE_PARTS": ["year"]}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+lazy import jmespath
+
 from serrano_scrapy.cleaning.literals import Json
 from serrano_scrapy.errors import PageError, odd_characters
 
@@ -13,8 +15,6 @@ _LAST_KEY = re.compile(r"(?:(.+)\.)?(\w+)")
 class JsonPath:
     def __init__(self, source: str) -> None:
         """Raises ValueError."""
-        import jmespath
-
         self.source = source
         try:
             self._compiled = jmespath.compile(source)

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+lazy import babel
+
 from serrano_scrapy.dom.page import Element, Page
 
 
@@ -36,8 +38,6 @@ def lenient_locale(tag: str) -> Locale:
 
 @lru_cache(maxsize=256)
 def _locale(tag: str) -> Locale:
-    import babel
-
     language, *rest = re.split("[-_]", tag.strip())
     for parts in (language, *rest), (language,):
         try:

@@ -2,6 +2,8 @@
 
 from html import escape
 
+lazy from markdownify import ATX, markdownify
+
 from serrano_scrapy.dom.from_html import VOID
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.reading import TreeNode, is_concealed, plain_text
@@ -13,8 +15,6 @@ _KEPT = (*_LINKS, "alt", "title", "start", "colspan")
 
 
 def markdown(page: Page, node: TreeNode) -> str:
-    from markdownify import ATX, markdownify
-
     if isinstance(node, str) or not isinstance(node.tag, str):
         return plain_text(page, node)
     parts: list[Words | Edge] = [Edge(node, True), *walk(node, is_concealed), Edge(node, False)]

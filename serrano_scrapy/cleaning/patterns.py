@@ -4,6 +4,8 @@ import math
 import re
 import warnings
 
+lazy import regex  # Unlike `re`, it can be stopped.
+
 from serrano_scrapy.errors import PageError
 
 SECONDS = 2.0
@@ -15,8 +17,6 @@ _COUNT = re.compile(r"(\)?)\{(\d{1,12})")
 class Pattern:
     def __init__(self, source: str) -> None:
         """Raises ValueError."""
-        import regex  # Unlike `re`, it can be stopped.
-
         self.source = source
         # It writes out what a count repeats, so counts within counts could fill the memory.
         counts = [(bool(group), int(count) or 1) for group, count in _COUNT.findall(source)]

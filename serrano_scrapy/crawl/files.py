@@ -10,6 +10,7 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import ensure_awaitable
+lazy from scrapy.pipelines.files import FilesPipeline
 
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.web.documents import Download
@@ -23,8 +24,6 @@ class Files:
     @cached_property
     def _pipeline(self) -> Any:
         """Only for its store, which may be a folder, S3, GCS or FTP."""
-        from scrapy.pipelines.files import FilesPipeline
-
         pipeline = FilesPipeline.from_crawler(self._crawler)
         pipeline.open_spider()
         return pipeline

@@ -9,6 +9,7 @@ from serrano_scrapy.errors import SetupError
 from serrano_scrapy.jobs.ledger import Ledger
 from serrano_scrapy.jobs.sqlite import SqliteLedger
 from serrano_scrapy.project.settings import seconds
+lazy from serrano_scrapy.jobs.redis import RedisLedger
 
 
 def ledger_for(settings: BaseSettings) -> Ledger:
@@ -26,6 +27,4 @@ def ledger_for(settings: BaseSettings) -> Ledger:
         raise SetupError(f"JOBDIR is {str(directory)!r} and BODED_REDIS_URL is set too; a job is kept in one place")
     if find_spec("redis") is None:
         raise SetupError("BODED_REDIS_URL needs the redis extra of this package: pip install redis")
-    from serrano_scrapy.jobs.redis import RedisLedger
-
     return RedisLedger(str(url), job, lease)

@@ -3,6 +3,8 @@
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+lazy from serrano_scrapy.net.wire import PAGE_SLOT  # `scrapy list` and its like need none of this
+
 LOADER = "serrano_scrapy.spiders.loader.SpiderLoader"
 PROJECT_LOADER = "SERRANO_PROJECT_SPIDER_LOADER_CLASS"
 COMPONENTS = (
@@ -25,8 +27,6 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         for name, component, order in COMPONENTS:
             settings.setdefault_in_component_priority_dict(name, load_object(component), order)
-        from serrano_scrapy.net.wire import PAGE_SLOT  # `scrapy list` and its like need none of this
-
         slot = {PAGE_SLOT: {"concurrency": 64, "delay": 0}}
         replace_setting(settings, "DOWNLOAD_SLOTS", slot | settings.getdict("DOWNLOAD_SLOTS"))
 

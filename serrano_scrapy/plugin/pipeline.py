@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from functools import cached_property
 from operator import is_
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
 from scrapy import signals
@@ -15,9 +15,7 @@ from serrano_scrapy.errors import WrapperError
 from serrano_scrapy.plugin.queries import PendingItem, Query
 from serrano_scrapy.project.settings import mapping
 from serrano_scrapy.state.branch import Fault
-
-if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Commands
+lazy from serrano_scrapy.serrano import Commands, command_table, compile_unit
 
 logger = logging.getLogger(__name__)
 
@@ -79,13 +77,9 @@ class SerranoPipeline:
 
     @cached_property
     def _commands(self) -> Commands:
-        from serrano_scrapy.serrano import command_table
-
         return command_table(mapping(self._crawler.settings, "SERRANO_COMMANDS"))
 
     def _answer(self, query: Query) -> Any:
-        from serrano_scrapy.serrano import compile_unit
-
         unit = compile_unit(query.unit, self._commands)
         return unit.scrape(query.page, query.context, {}, lambda error: self._note(error, query.page.url), True)
 

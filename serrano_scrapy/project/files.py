@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy.settings import BaseSettings
 from w3lib.encoding import read_bom
@@ -13,10 +13,9 @@ from serrano_scrapy.errors import SetupError, SourceError, unknown
 from serrano_scrapy.project.home import project_folder
 from serrano_scrapy.project.lists.columns import FileRows
 from serrano_scrapy.project.settings import mapping
-
-if TYPE_CHECKING:
-    from serrano_scrapy.boded.script import Script
-    from serrano_scrapy.serrano import Wrapper
+lazy from serrano_scrapy.boded.inputs import Surroundings
+lazy from serrano_scrapy.boded.script import Script
+lazy from serrano_scrapy.serrano import Wrapper, load_wrapper
 
 MAX_FILE_BYTES = 256 << 20  # scripts and wrappers have lower limits of their own
 
@@ -73,8 +72,6 @@ def decode(data: bytes, file: str) -> str:
 
 
 def parse_wrapper(text: str, file: str, settings: BaseSettings) -> Wrapper:
-    from serrano_scrapy.serrano import load_wrapper
-
     return load_wrapper(text, file, mapping(settings, "SERRANO_COMMANDS"))
 
 
@@ -86,9 +83,6 @@ def read_script(
     path: Path, settings: BaseSettings, arguments: Mapping[str, Any] | None, text: str | None = None
 ) -> tuple[Script, dict[str, str]]:
     """The script, and the text of each wrapper that it names. With `arguments` None, any argument may be named."""
-    from serrano_scrapy.boded.inputs import Surroundings
-    from serrano_scrapy.boded.script import Script
-
     wrappers, folder = {}, path.resolve().parent
 
     def load_wrapper(name: str) -> Wrapper:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,9 +12,7 @@ from serrano_scrapy.errors import SetupError, SourceError
 from serrano_scrapy.project.files import decode, files_in, find_file, parse_wrapper, read_text, shown, wrappers_folder
 from serrano_scrapy.project.settings import seconds
 from serrano_scrapy.web.http import is_web
-
-if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Unit, Wrapper
+lazy from serrano_scrapy.serrano import Unit, Wrapper, combine
 
 logger = logging.getLogger(__name__)
 
@@ -91,6 +88,4 @@ class Routing:
             logger.warning("%s", clash)
 
     def _combine(self, *fetched: Wrapper) -> None:
-        from serrano_scrapy.serrano import combine
-
         self.wrapper = combine([*self._local, *fetched]) if self._local else fetched[0]

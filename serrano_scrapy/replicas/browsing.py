@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+
+from scrapy.settings import Settings
 
 from serrano_scrapy.browser.options import BrowserOptions
 from serrano_scrapy.errors import Stopped
@@ -12,11 +13,10 @@ from serrano_scrapy.replicas.live_sessions import LiveSteps
 from serrano_scrapy.state.secrets import Secrets
 from serrano_scrapy.state.sessions import Renewals
 from serrano_scrapy.web.http import Network
+lazy from serrano_scrapy.browser.launch import Launcher
+lazy from serrano_scrapy.browser.pool import Pool
 
-if TYPE_CHECKING:
-    from scrapy.settings import Settings
-
-    from serrano_scrapy.browser.pool import Pool
+type _LazyPool = Pool  # a dataclass reads its annotations, which would set off the import
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Browsing:
     live_steps: LiveSteps = field(default_factory=LiveSteps)
     lessons: Lessons = field(default_factory=Lessons)
     discerning: set[str] = field(default_factory=set)  # origins whose pages have told a shortcut from the real thing
-    started: Pool | None = None
+    started: _LazyPool | None = None
     stopped: bool = False
 
     @property
@@ -40,9 +40,6 @@ class Browsing:
         if self.stopped:
             raise Stopped
         if not self.started:
-            from serrano_scrapy.browser.launch import Launcher
-            from serrano_scrapy.browser.pool import Pool
-
             self.started = Pool(lambda: Launcher(self.settings, self.options), self.options, self.count)
         return self.started
 

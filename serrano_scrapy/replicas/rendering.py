@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from serrano_scrapy.browser.lost import BrowserLost
 from serrano_scrapy.browser.messages import SnapshotOrder
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from serrano_scrapy.browser.settling import Steady
     from serrano_scrapy.browser.tab import Tab
 
-T = TypeVar("T")
 
 TRIES = 3  # of a move whose tab or browser dies
 
@@ -135,7 +134,7 @@ class Rendering:
     async def visitor(self) -> Visitor:
         return await self._on_tab(lambda tab: tab.supervise(tab.visitor()))
 
-    async def _on_tab(self, work: Callable[[Tab], Awaitable[T]], clicks: bool = False) -> T:
+    async def _on_tab[T](self, work: Callable[[Tab], Awaitable[T]], clicks: bool = False) -> T:
         if self.incidents:
             self.incidents.used_browser = True
         tries = 0

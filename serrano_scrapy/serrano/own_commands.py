@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pkgutil import resolve_name
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from serrano_scrapy.errors import SetupError, unknown
 from serrano_scrapy.serrano.commands import BUILT_IN
@@ -16,7 +16,6 @@ from serrano_scrapy.serrano.run import Directive, Run
 from serrano_scrapy.serrano.signature import Command, Commands
 from serrano_scrapy.serrano.values import UNDEFINED, Value
 
-Function = TypeVar("Function", bound=Callable[..., object])
 Overrides = Mapping[str, Callable[..., object] | str | None]
 Count = int | tuple[int, int | None]
 
@@ -34,7 +33,7 @@ class _Declared:
 @overload
 def command[Function: Callable[..., object]](function: Function, /) -> Function: ...
 @overload
-def command(
+def command[Function: Callable[..., object]](
     *, count: Count | None = None, raw: Collection[int] = (), maps: bool = False, changes_page: bool = False
 ) -> Callable[[Function], Function]: ...
 def command(function: Any = None, /, **options: Any) -> Any:
@@ -47,7 +46,7 @@ def command(function: Any = None, /, **options: Any) -> Any:
     """
     declared = _Declared(**options)
 
-    def declare(function: Function) -> Function:
+    def declare[Function: Callable[..., object]](function: Function) -> Function:
         setattr(function, _ATTRIBUTE, declared)
         return function
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from serrano_scrapy.boded import live
 from serrano_scrapy.crawl.plan import Arrival, Plan
@@ -18,9 +17,7 @@ from serrano_scrapy.spiders.arguments import named_in, unread
 from serrano_scrapy.state.branch import Branch
 from serrano_scrapy.state.event import visit
 from serrano_scrapy.state.trail import Position
-
-if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Unit
+lazy from serrano_scrapy.serrano import Unit, finds
 
 OWN_ARGUMENTS = ("wrapper", "url", "column", "unit", "action", "render")
 
@@ -87,8 +84,6 @@ class WrapperPlan(Plan):
         return self._list.place(branch.line) if self._list and (branch.line or not self._first) else "-a url"
 
     async def needs_browser(self, arrival: Arrival) -> bool:
-        from serrano_scrapy.serrano import finds
-
         unit = self.unit(arrival.replica.page.url)
         return not unit or finds.lacks_anything(unit, arrival.replica.page)
 

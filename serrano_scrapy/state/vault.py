@@ -5,6 +5,9 @@ import os
 from collections.abc import Iterable
 from hashlib import blake2b, scrypt
 
+lazy from cryptography.exceptions import InvalidTag
+lazy from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.web.http import digest
 
@@ -42,8 +45,6 @@ class Vault(OpenVault):
     """AES-SIV needs no nonce, and equal data stays equal, so that a set can hold it."""
 
     def __init__(self, secrets: Iterable[str], salt: bytes) -> None:
-        from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-
         key = scrypt(json.dumps(sorted(secrets)).encode(), salt=salt, n=2**13, r=8, p=1, dklen=96)
         self._cipher, self._naming_key = AESSIV(key[:64]), key[64:]
 
@@ -51,8 +52,6 @@ class Vault(OpenVault):
         return self._cipher.encrypt(b"\0" + data, None)  # some builds of OpenSSL refuse empty data
 
     def unlock(self, data: bytes) -> bytes:
-        from cryptography.exceptions import InvalidTag
-
         try:
             return self._cipher.decrypt(data, None)[1:]
         except InvalidTag:

@@ -2,19 +2,17 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus
 
 from scrapy.http import Response
+lazy from playwright.async_api import Error as PlaywrightError
 
 from serrano_scrapy.errors import PageError
 from serrano_scrapy.plugin.response import page_of
 from serrano_scrapy.replicas.replica import Replica
 from serrano_scrapy.trace.model import Evidence
 from serrano_scrapy.upkeep.privacy import Privacy
-
-if TYPE_CHECKING:
-    from serrano_scrapy.browser.tab import Tab
+lazy from serrano_scrapy.browser.tab import Tab
 
 PATIENCE = 5  # seconds
 MAX_MASKS = 40  # secrets to look for; with more, a page that shows one gets no screenshot
@@ -58,8 +56,6 @@ async def evidence_of(replica: Replica, error_page: Response | None, privacy: Pr
 
 
 async def _photograph(tab: Tab, evidence: Evidence, privacy: Privacy) -> None:
-    from playwright.async_api import Error as PlaywrightError
-
     tab.state = None  # the masks touch the page, so no other branch may go on from it
     try:
         async with asyncio.timeout(PATIENCE):

@@ -9,6 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from serrano_scrapy.cleaning.dates import FROZEN_TIME
 from serrano_scrapy.errors import SetupError
 from serrano_scrapy.upkeep.recorded_crawl import RecordedCrawl
+lazy from serrano_scrapy.upkeep.spiders import RecordingSpider
 
 LOGGER = "serrano_scrapy.recording"
 # The project's outputs and stored jobs are not touched, and no page comes from a cache.
@@ -29,8 +30,6 @@ def run_crawls(crawls: list[RecordedCrawl], settings: Settings) -> None:
     """One after the other, in the one reactor that a process has."""
     if not crawls:
         return
-    from serrano_scrapy.upkeep.spiders import RecordingSpider
-
     settings = settings.copy()
     settings.setdict(ISOLATION, "cmdline")
     if settings.getpriority("LOG_LEVEL") != SETTINGS_PRIORITIES["cmdline"]:

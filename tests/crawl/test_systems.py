@@ -62,3 +62,11 @@ def test_without_quickjs_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(regexp._engines, "engine", None)
     with pytest.raises(SetupError, match="pip install quickjs-ng"):
         regexp.checked("a pattern that no other test has")
+
+
+def test_a_static_script_imports_neither_the_browser_nor_the_wrappers(project, site, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    result = project.run(site({"/": "<p id=out>x</p>"}).url, SAVE).expect(saved("x"))
+    imported = {line.rpartition("|")[2].strip() for line in result.output.splitlines()}
+    assert "serrano_scrapy.boded.run" in imported
+    assert not {"playwright", "serrano_scrapy.serrano", "dateparser", "openpyxl", "redis"} & imported

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from serrano_scrapy.boded import attributes as kinds
 from serrano_scrapy.boded import live
@@ -17,9 +17,9 @@ from serrano_scrapy.cleaning.locales import SCRIPT_LOCALE, Locale
 from serrano_scrapy.dom.page import Page
 from serrano_scrapy.errors import PageError, WrapperError
 from serrano_scrapy.state.branch import KeyedItem
+lazy from serrano_scrapy.serrano import Wrapper, finds
 
-if TYPE_CHECKING:
-    from serrano_scrapy.serrano import Wrapper
+type _LazyWrapper = Wrapper  # a dataclass reads its annotations, which would set off the import
 
 
 @dataclass(kw_only=True, eq=False)
@@ -77,7 +77,7 @@ class Scrape(Emitting):
 
     file: str = attribute(wrapper=kinds.NAME)
     unit: str | None = attribute(None, unit=kinds.NAME)
-    wrapper: Wrapper = field(init=False)
+    wrapper: _LazyWrapper = field(init=False)
     locale: Locale | None = field(init=False)
 
     @property
@@ -98,8 +98,6 @@ class Scrape(Emitting):
         return [name for each in columns for name in each] if all(columns) else None
 
     def peek(self, page: Page, node: Any) -> list[Any]:
-        from serrano_scrapy.serrano import finds
-
         unit = self.wrapper.select(page.url, self.unit)
         return [] if unit and finds.any_selector_matches(unit, page) is False else super().peek(page, node)
 
@@ -108,8 +106,6 @@ class Scrape(Emitting):
         self.wrapper.check_names(self.unit)
 
     async def run(self, run: ServiceRun, scope: Scope) -> None:
-        from serrano_scrapy.serrano import finds  # a script without SCRAPE starts faster
-
         unit = self.wrapper.select(run.replica.page.url, self.unit)
         if not unit:
             raise PageError(f"{self.file} has no unit for this URL")

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 from w3lib.encoding import read_bom
+lazy from openpyxl import load_workbook
 
 from serrano_scrapy.errors import SourceError
 from serrano_scrapy.web.http import is_web
@@ -142,7 +143,6 @@ def _json_rows(lines: Iterator[str], name: str) -> Iterator[Row]:
 
 def _sheet(data: io.BufferedReader, name: str, is_sought: Callable[[Row], bool]) -> Iterator[Row]:
     """The one visible sheet that has what is sought."""
-    from openpyxl import load_workbook
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # many programs write a wrong size
