@@ -40,7 +40,7 @@ export const COARSE_FRAME_MS = 200;
 export const WAITS_PER_TASK = 32;
 /** A timer that is slower than a clock may be a carousel's. */
 export const SLOW_TIMER_MS = 1000;
-/** Each sample of what changes by itself walks the whole document. */
+/** A sample of what changes by itself may walk the whole document. */
 export const MAX_DRIFT_SAMPLES = 12;
 /** The gaps between samples grow by this, so that no period of the page's stays in step with them. */
 export const DRIFT_GAP_MS = 130;

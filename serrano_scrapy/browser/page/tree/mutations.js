@@ -16,6 +16,8 @@ export const tickTargets = new Set();  // what the running timer of an endless c
 export const shadowFrames = new Set();
 /** @type {((frame: HTMLIFrameElement) => void)[]} */
 export const shadowFrameHooks = [];
+/** @type {((records: MutationRecord[]) => void)[]} */
+export const mutationHooks = [];
 let mutations = null;
 
 // A dialog's close event comes with the next frame.
@@ -35,6 +37,7 @@ function watchMutations(root) {
     changes.version++;
     work.frameWanted ||= records.some(closesDialog);
     attributeChanges(records);
+    mutationHooks.forEach(hook => hook(records));
     if (shadowRoots.size) records.forEach(noteShadowFrames);
     if (timing.running?.chain.endless) records.forEach(record => tickTargets.add(record.target));
   });

@@ -1,9 +1,9 @@
 // What endless work changes by itself, such as a clock or a carousel. Loop detection leaves it out.
 
-import {childrenOf} from '../../../dom/dump.js';
 import {DRIFT_GAP_MS, MAX_DRIFT_SAMPLES} from '../limits.js';
 import {clock} from '../time/clock.js';
 import {rotations} from '../time/rotations.js';
+import {differences, outlineDocument} from './outline.js';
 import {elementAt} from './paths.js';
 
 // With each element: whether its whole subtree changes, and the carousel that alone changes it, if one does.
@@ -13,30 +13,13 @@ const findings = new Map();
 export const volatileElements = new Map();
 export const drift = {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []};
 
-// Positions stand for elements, since a page that renders again makes new ones.
-function outline(element) {
-  let own = element.localName;
-  for (const name of Element.prototype.getAttributeNames.call(element)) {
-    own += ` ${name}=${Element.prototype.getAttribute.call(element, name)}`;
-  }
-  for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) own += node.data;
-  if (typeof element.value === 'string') own += element.value;
-  return {own, children: Array.from(childrenOf(element), outline)};
-}
-
-function differences(before, now, path, found) {
-  if (before.children.length !== now.children.length) return found.push([path, true]);
-  if (before.own !== now.own) found.push([path, false]);
-  now.children.forEach((child, i) => differences(before.children[i], child, [...path, i], found));
-}
-
 export function forgetDrift() {
   Object.assign(drift, {baseline: null, samples: 0, nextAt: 0, chains: new Set(), found: []});
 }
 
 // Called before a timer of a recurring chain runs, once the event's own effects have had time to end.
 export function beforeRecurringTick() {
-  drift.baseline ??= outline(document.documentElement);
+  drift.baseline ??= outlineDocument();
 }
 
 export function afterRecurringTick(chain) {
@@ -47,9 +30,8 @@ export function afterRecurringTick(chain) {
 
 export function sampleDrift() {
   if (!drift.baseline || !drift.chains.size) return;
-  const now = outline(document.documentElement), changes = [];
-  differences(drift.baseline, now, [], changes);
-  drift.found.push({chains: drift.chains, changes});
+  const now = outlineDocument();
+  drift.found.push({chains: drift.chains, changes: differences(drift.baseline, now)});
   Object.assign(drift, {baseline: now, chains: new Set(), nextAt: clock.elapsed + DRIFT_GAP_MS * ++drift.samples});
 }
 
