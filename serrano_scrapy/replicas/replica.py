@@ -284,6 +284,8 @@ class Replica(Viewer):
         order = self._snapshots.order(unless_unchanged=event.type == "PASS", lazily=lazily)
         moved = await self.rendering.perform(event, order, as_sent=self.render in ("never", "if-needed"))
         await self._take(moved, order, event)
+        if self.guard.is_live and self.rendering.owns_session:
+            self.guard.close()  # the trial has its verdict, and no sibling can disturb this session
         if event.code:
             self._result = await loops.code_result(self)
         return moved
