@@ -38,6 +38,9 @@ def test_an_example(project, site, files, command, items):
 
     for name, text in files.items():
         project.write(name, here(text))
+    if re.fullmatch(r"scrapy [\w .:/=-]*\n", command):  # it needs no shell
+        project.scrapy(*here(command).split()[1:]).expect(items)
+        return
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
         here(command), shell=True, cwd=project.root, env=environment, capture_output=True, text=True, timeout=90

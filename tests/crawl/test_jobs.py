@@ -86,8 +86,17 @@ def test_a_script_with_a_folder_site_resumes(project, background):
 
 
 def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, background, tmp_path):
-    archive = Archive(9, 8)
-    served = site(archive, latency=0.15)
+    archive, workers = Archive(9, 8), []
+
+    def agents():
+        return {asked.headers["User-Agent"] for asked in served.log}
+
+    def answer(asked):
+        if len(workers) == 3:  # on a busy machine, b could end the job before c has started
+            wait_until(lambda: "c" in agents())
+        return archive(asked)
+
+    served = site(answer, latency=0.15)
     project.script(STEPS)
     (tmp_path / "redis").mkdir()
     with RedisServer(tmp_path / "redis", "--appendonly", "yes") as redis:
@@ -101,7 +110,7 @@ def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, b
             project.words("test", f"{n}.jsonl", settings=settings | {"USER_AGENT": n}, start=served.url + "/spa")
             for n in "abc"
         ]
-        workers = [background(*words) for words in commands[:2]]
+        workers += [background(*words) for words in commands[:2]]
         wait_until(lambda: sum(asked.headers["User-Agent"] == "a" for asked in served.log) > 5)
         kill([*descendants(workers[0]), workers[0]])
         workers.append(background(*commands[2]))
@@ -110,7 +119,7 @@ def test_workers_share_a_job_through_a_kill_and_a_redis_restart(project, site, b
         assert in_any_order([item for n in "abc" for item in project.items(f"{n}.jsonl")]) == in_any_order(
             archive.items
         )
-        assert {asked.headers["User-Agent"] for asked in served.log} == set("abc")
+        assert agents() == set("abc")
         served.log.clear()
         assert project.scrapy(*commands[0]).status == 0
         assert (len(project.items("a.jsonl")), served.log) == (len(archive.items), [])

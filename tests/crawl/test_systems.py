@@ -1,6 +1,7 @@
 """What differs on Windows and macOS, as far as Linux can imitate it."""
 
 import mimetypes
+import os
 import ssl
 import subprocess
 import sys
@@ -64,9 +65,10 @@ def test_without_quickjs_the_error_says_how_to_get_it(monkeypatch):
         regexp.checked("a pattern that no other test has")
 
 
-def test_a_static_script_imports_neither_the_browser_nor_the_wrappers(project, site, monkeypatch):
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    result = project.run(site({"/": "<p id=out>x</p>"}).url, SAVE).expect(saved("x"))
+def test_a_static_script_imports_neither_the_browser_nor_the_wrappers(project, site):
+    project.script(SAVE)
+    words = project.words("test", start=site({"/": "<p id=out>x</p>"}).url)
+    result = project.scrapy(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).expect(saved("x"))
     imported = {line.rpartition("|")[2].strip() for line in result.output.splitlines()}
     assert "serrano_scrapy.boded.run" in imported
     assert not {"playwright", "serrano_scrapy.serrano", "dateparser", "openpyxl", "redis"} & imported

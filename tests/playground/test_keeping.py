@@ -55,6 +55,7 @@ def test_undo_redo_and_a_restart(site, start, play):
 
     with user.page.expect_response("**/keep"):
         user.write(draft := user.text + "<!-- unsaved -->")
+    user.page.goto("about:blank")
     user.process.send_signal(SIGINT)
     assert user.process.wait(30) == 0
     again = User(user.page, *start(shop.url, "-a", "password=same"))

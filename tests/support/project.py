@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.forked import run_scrapy
+
 REPOSITORY = Path(__file__).parents[2]
 NO_BROWSER = {"PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": "/no/browser/here"}}
 SETTINGS = """
@@ -75,6 +77,9 @@ class Project:
         return subprocess.Popen(command, cwd=self.root, text=True, errors="replace", **options)
 
     def scrapy(self, *words, timeout=90, **options):
+        """With `options` for Popen, it starts from nothing."""
+        if not options:
+            return Result(*run_scrapy(words, self.root, timeout), self.items())
         with self.start(*words, **options) as process:
             try:
                 output = process.communicate(timeout=timeout)[0]
