@@ -7,7 +7,9 @@ import psutil
 
 SAMPLE_SECONDS = 0.1
 IDLE_SHARE = 0.25
-PATIENCE = 2.0  # seconds in which no tab comes free; the busy ones may hang
+# Seconds in which no tab comes free; the busy ones may hang. It doubles with each further tab, since they may only be
+# slow, and would then starve each other until all time out.
+PATIENCE = 2.0
 
 
 class Headroom:
@@ -20,7 +22,7 @@ class Headroom:
         now = time.monotonic()
         if (
             tabs < self._always
-            or now - self._granted > PATIENCE
+            or now - self._granted > PATIENCE * 2 ** (tabs - self._always)
             or (now - self._sampled > SAMPLE_SECONDS and self._is_idle(now))
         ):
             self._granted = now
