@@ -1,14 +1,13 @@
 """Finds the value that belongs to a label: by the page's structure, else by where it stands on the screen."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from serrano_scrapy.dom import tables
-from serrano_scrapy.dom.layout import Box
+from serrano_scrapy.dom.nearest import nearest_text
 from serrano_scrapy.dom.page import Element, Page
 from serrano_scrapy.dom.reading import FIELDS, TreeNode, is_concealed, is_seen, unconcealed_text
 from serrano_scrapy.dom.text import BLOCKS, squash, text_without, wording
@@ -19,7 +18,6 @@ _NEVER_LABELS = ("head", "nav", "button", "select", "textarea")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _OWN_LINE = BLOCKS - {"br"}
 _MAX_LABEL_PARTS = 8
-_MAX_GAP = 4  # down to a value, in heights of the label
 
 
 class Labelled(NamedTuple):
@@ -173,14 +171,33 @@ class _Search:
         """Whether it is another label: it ends in a colon, or is marked up as the one in hand."""
         if element.tag in ("label", "dt") or self._text(element).endswith(":"):
             return True
-        if like is None or element.tag != like.tag or element.get("class") != like.get("class"):
+        if like is None or _make(element) != _make(like):
             return False
         return bool(like.get("class")) or like.tag in ("b", "strong") or like.tag in _HEADINGS
 
     def _is_filled(self, element: Element) -> bool:
         return not is_concealed(element) and (element.tag in (*FIELDS, "img") or self._text(element) not in ("", ":"))
 
+    def _in_its_field(self, line: list[Element]) -> list[Element] | None:
+        """What the label's field holds besides, if the field next to it shows its bounds. Often that is nothing."""
+        for depth, field in enumerate(line[1:], 1):
+            for other in *islice(field.itersiblings("*"), 1), *islice(field.itersiblings("*", preceding=True), 1):
+                for label, twin in _counterparts(line[depth::-1], other):
+                    is_alike = self._is_label(twin, label) or _later_tags(twin) == _later_tags(label) != []
+                    if is_alike and _make(twin) == _make(label) and self._text(twin) and self._filled_beside(twin):
+                        return self._filled_beside(label)[:1]
+        # Labels and values that take turns in one parent.
+        match list(islice(line[-1].itersiblings("*"), 3)):
+            case [gap, next_label, value] if (_make(next_label), _make(value)) == (_make(line[-1]), _make(gap)):
+                return [] if self._is_filled(value) and not self._is_filled(gap) else None
+        return None
+
+    def _filled_beside(self, element: Element) -> list[Element]:
+        return list(filter(self._is_filled, (*element.itersiblings("*"), *element.itersiblings("*", preceding=True))))
+
     def _beside(self, line: list[Element]) -> list[Labelled]:
+        if (held := self._in_its_field(line)) is not None:
+            return [Labelled(each, each) for each in held]
         label = line[-1]
         earlier = list(islice(filter(self._is_filled, label.itersiblings("*", preceding=True)), 2))
         later = list(islice(filter(self._is_filled, label.itersiblings("*")), 2))
@@ -189,7 +206,7 @@ class _Search:
         if self._page.boxes:
             # After a colon the value may have run on to the next line, where it need not stand below the label.
             may_wrap = bool(_COLON.search(self._text(label)))
-            if (value := self._on_screen(line, self._page.boxes, may_wrap)) is not None:
+            if (value := nearest_text(self._page, self._within, line, may_wrap)) is not None:
                 return [Labelled(value, value)]
             if not may_wrap:
                 return []
@@ -199,37 +216,6 @@ class _Search:
         parent = label.getparent()
         text = "" if parent is None or before is not None or later else squash(parent.text or "")
         return [Labelled(text, label)] if text else []
-
-    def _on_screen(self, line: list[Element], boxes: dict[Element, Box], aligned: bool) -> Element | None:
-        """The nearest text to the right or below, unless only the other of the two looks unlike the label."""
-        own = next((each for each in line[0].iter("*") if each in boxes), None)
-        if own is None:
-            return None
-        label, box = line[-1], boxes[own]
-        near = [each for each in self._neighbours(box, boxes) if label not in (each, *each.iterancestors())]
-        near = [each for each in near if not self._text(each).endswith(":")]
-        right = sorted((each for each in near if _is_right(boxes[each], box)), key=lambda each: boxes[each].left)
-        below = [each for each in near if _is_below(boxes[each], box, aligned)]
-        first = None
-        for around in label.iterancestors():
-            for side in right, below:
-                nearest = next((each for each in side if around in each.iterancestors()), None)
-                if nearest is not None and _look(nearest, boxes) != _look(own, boxes):
-                    return _whole_value(nearest, label)
-                first = nearest if first is None else first
-            # Only a class shows that a text which looks alike is another label, and the value further out.
-            if around is self._within or (first is not None and not own.get("class")):
-                break
-        return None if first is None else _whole_value(first, label)
-
-    def _neighbours(self, box: Box, boxes: dict[Element, Box]) -> list[Element]:
-        """The texts on the label's line, and on the few below it."""
-        ordered = self._page.remembered(Box, lambda: sorted(boxes, key=lambda each: boxes[each].top))
-        reach = _MAX_GAP * (box.bottom - box.top)
-        start, end = (
-            bisect_left(ordered, top, key=lambda each: boxes[each].top) for top in (box.top - reach, box.bottom + reach)
-        )
-        return ordered[start:end]
 
 
 def _is_no_wording(element: Element) -> bool:
@@ -248,24 +234,17 @@ def _references(page: Page) -> tuple[dict[str, Element], dict[str, list[Element]
     return ids, named
 
 
-def _is_right(value: Box, label: Box) -> bool:
-    return value.left >= label.right - 1 and value.top < (label.top + label.bottom) / 2 < value.bottom
+def _make(element: Element) -> tuple[str, str | None]:
+    return element.tag, element.get("class")
 
 
-def _is_below(value: Box, label: Box, aligned: bool) -> bool:
-    overlaps = abs(value.left - label.left) <= 1 if aligned else value.left < label.right and value.right > label.left
-    return overlaps and value.top > (label.top + label.bottom) / 2
+def _counterparts(descent: list[Element], other: Element) -> Iterator[tuple[Element, Element]]:
+    """Each element below the first, with the one that has its place in `other`."""
+    for parent, child in pairwise(descent):
+        if other.tag != parent.tag or len(other) <= (at := parent.index(child)):
+            return
+        yield child, (other := other[at])
 
 
-def _look(element: Element, boxes: dict[Element, Box]) -> tuple[str, str | None, int]:
-    return element.tag, element.get("class"), boxes[element].font
-
-
-def _whole_value(part: Element, label: Element) -> Element:
-    """A price may be several inline elements."""
-    around_label = set(label.iterancestors())
-    for parent in part.iterancestors():
-        if parent in around_label or part.tag in BLOCKS or (parent.tag in BLOCKS and not (parent.text or "").strip()):
-            break
-        part = parent
-    return part
+def _later_tags(element: Element) -> list[str]:
+    return [each.tag for each in element.itersiblings("*")]

@@ -27,6 +27,13 @@ BY_STRUCTURE = {
     "<nav><a>Weight</a><a>Size</a></nav><p hidden>Weight: 0<dl><dt>Weight<dd>2 kg</dl>": ["2 kg"],
     "<p><b>Weight:</b> <b>Size:</b> 9": [],
     "<div><i class=k>Weight</i><i class=k>Size</i><i>9</i></div>": [],
+    "<div><p>Weight</p><span></span></div><div><p>Size</p><span>9</span></div>": [],
+    "<div><p>Size</p><span>9</span></div><div><p>Weight</p><span></span></div><p>Footer": [],
+    "<div><p class=k>Weight</p></div><div><p class=k>Size</p><span>9</span></div>": [],
+    "<u class=w><div><p>Weight</p><i></i></div></u><u class=s><div><p>Size</p><i>9</i></div></u>": [],
+    "<div><p>Weight</p><span></span><p>Size</p><span>9</span></div>": [],
+    "<div><span>Weight</span></div><div><span>2</span> <span>kg</span></div>": ["2 kg"],
+    "<div><span>Weight</span><i></i></div><div><span>2 kg</span><i></i></div>": ["2 kg"],
     "<p>Weight limit: 5 kg<p>Net weight: 1 kg<p>Weight matters": [],
 }
 
