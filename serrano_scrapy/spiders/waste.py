@@ -25,7 +25,7 @@ class Waste:
         self._loads[service.name] += 1
         if self._loads[service.name] <= PROBES:
             can_tell = not any(step.ends_outlook or (step.role and not step.can_peek) for step in service.steps)
-            found = outlook(service.steps, replica.page) if can_tell else None
+            found = outlook(service.steps, replica.page) if can_tell and not service.needs_layout else None
             if not found or found != outlook(service.steps, documents.read(sent.reply)):
                 self._changed.add(service.name)
 

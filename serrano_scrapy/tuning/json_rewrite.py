@@ -200,7 +200,7 @@ class _Conversion:
         for slot, name in self._slots[service].items():
             needs = [need._replace(value=self._endpoints[service].value(way, slot)) for need, way in forks]
             first_page = self._first_page(name, [need.value for need in needs])
-            lines.append(first_page or required(name, source_in_page(f"the {name[1:]} in the JSON's URL", needs)))
+            lines.append(first_page or required(name, source_in_page(_in_words(name), needs)))
         return lines
 
     def _from_page(self, step: EventStep) -> Edit:
@@ -234,7 +234,11 @@ class _Conversion:
 def _path_of(name: str, forks: list[tuple[Spot, Way]], values: list[str]) -> str:
     found = columns([spot.data for spot, _ in forks])
     paths = [path for path, column in found.items() if list(map(_in_url, column)) == values]
-    return the_source(f"the {name[1:]} in the JSON's URL", values, paths)
+    return the_source(_in_words(name), values, paths)
+
+
+def _in_words(slot_name: str) -> str:
+    return f"the {slot_name[1:].rstrip('0123456789')} in the JSON's URL"
 
 
 def _in_url(value: Json) -> str | None:

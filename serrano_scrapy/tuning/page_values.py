@@ -37,7 +37,7 @@ def source_in_page(what: str, needs: Sequence[Need]) -> Attributes:
                 found[holder] = {"xpath": xpath, "take": "first" if "@" in xpath else None, "match": pattern}
                 break
     if not found:
-        raise Unproven(f"the page before does not hold {what}")
+        raise Unproven(f"the page before does not hold {what} as an attribute, in its own URL or in a VAR")
     if address := next((holder for holder in _ADDRESSES if holder in found), None):
         return found[address]
     if len(found) == 1:

@@ -46,7 +46,10 @@ def never(service: Service, written: Survey, best: Survey) -> Proposals:
 
 
 def if_needed(service: Service, written: Survey, best: Survey) -> Proposals:
-    if service.render != "if-needed" and _may_be_served(service, written, best):
+    if service.needs_layout:
+        cause = 'label, as="shown", :visible and :hidden go by the layout; other selectors need no browser'
+        yield Unproven(cause, service.number, f"{service.name} as it is served")
+    elif service.render != "if-needed" and _may_be_served(service, written, best):
         yield _as_served(service, written, [Edit(service.number, {"render": "if-needed"})], "as it is served")
 
 

@@ -14,9 +14,9 @@ WHOLE_PAGE = {"from": "/HTML"}  # inside a FOREACH, `css` would search only its 
 def shared_turns(service: Service, written: Survey, best: Survey) -> Iterator[Rewrite | Unproven]:
     """Of a FOREACH that acts on the page itself."""
     for loop in _loops(service):
-        if loop.needs_replicas and _has_neighbours(loop, written):
+        if loop.needs_replicas:
             edits = [Edit(loop.number, {"shared": "true"}), *_requiring_values(loop)]
-            yield if_fields_vary(Rewrite(loop.number, SUMMARY, edits, {loop.number}), loop, written)
+            yield _if_provable(Rewrite(loop.number, SUMMARY, edits, {loop.number}), loop, loop, written)
 
 
 def shared_events(service: Service, written: Survey, best: Survey) -> Iterator[Rewrite | Unproven]:
@@ -32,14 +32,14 @@ def shared_events(service: Service, written: Survey, best: Survey) -> Iterator[R
         stays = not any(child.is_load or child.url != turn.page.url for turn, _, child in written.issued(event))
         if callers != [event] or target is script.first_service or target.changes_page or target.empty:
             continue
-        if only_reads and stays and _has_neighbours(event, written):
+        if only_reads and stays:
             steps = block("FOREACH", WHOLE_PAGE, lines_inside(script.text, target.number, _requiring_values(target)))
             edits = [
                 Edit(loop.number, {"shared": "true"}),
                 Edit(event.number, {"service": None, "once": None}, after=steps, name="DO"),
                 Edit(target.number, removes=True),
             ]
-            yield if_fields_vary(Rewrite(loop.number, SUMMARY, edits, {event.number}), target, written)
+            yield _if_provable(Rewrite(loop.number, SUMMARY, edits, {event.number}), event, target, written)
 
 
 def _loops(service: Service) -> Iterator[Foreach]:
@@ -50,10 +50,12 @@ def _loops(service: Service) -> Iterator[Foreach]:
             yield step
 
 
-def _has_neighbours(step: Step, written: Survey) -> bool:
+def _if_provable(rewrite: Rewrite, forking: Step, reading: Step, written: Survey) -> Rewrite | Unproven:
     """Only two turns in a row can show what one leaves behind for the next."""
-    forks = [way for way in written.visits if way[-2:-1] == (step.number,)]
-    return any((*way[:-1], way[-1] + 1) in written.visits for way in forks)
+    forks = [way for way in written.visits if way[-2:-1] == (forking.number,)]
+    if not any((*way[:-1], way[-1] + 1) in written.visits for way in forks):
+        return Unproven("the sample has no two turns in a row; raise --pages", rewrite.step, rewrite.summary)
+    return if_fields_vary(rewrite, reading, written)
 
 
 def _requiring_values(holder: Step) -> list[Edit]:

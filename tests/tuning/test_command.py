@@ -115,6 +115,12 @@ def test_a_loop_is_shared_and_no_post_is_repeated(project, site, tune, inline):
     assert inline or "<!-- With tax. -->" in written(project)
 
 
+def test_forms_that_are_not_tried_get_a_reason(site, tune):
+    text = script(more='<VAR name="seen" css=".title" as="shown" />')
+    result = tune(text, f"{site(Stall(size=8)).url}/drawers", "--pages", "2")
+    result.says("not kept: Good as it is served: label, ", "not kept: a shared loop: the sample has no two turns")
+
+
 def test_robots_and_the_delay_hold(project, site, tune):
     server = site(Stall(size=3))
     settings = "-s", "ROBOTSTXT_OBEY=1", "-s", "DOWNLOAD_DELAY=0.3", "-s", "RANDOMIZE_DOWNLOAD_DELAY=0"
