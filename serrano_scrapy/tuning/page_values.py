@@ -83,7 +83,7 @@ def _patterns(text: str, needs: Sequence[Need]) -> Iterator[str | None]:
         end = re.escape(after[0]) if after else "$"
         if word := re.search(r"[/?&#]?\b[A-Za-z_-]+[/=(_-]$", before):
             yield f"{re.escape(word[0])}{group}{end}"
-        if "://" in before and before.endswith("/"):
+        if ("://" in before or before.startswith("/")) and before.endswith("/"):
             yield f"^(?:[^/]*/){{{before.count('/')}}}{group}(?:[/?#]|$)"
         if before.endswith("-"):  # the id after a slug
             yield f"-{group}{end}"

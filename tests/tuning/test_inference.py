@@ -90,6 +90,7 @@ def source_of(markup):
 def test_an_id_is_found_in_the_page_before():
     assert source_of("<li data-code={}>") == ("@data-code", None)
     assert source_of("<li data-rank={0}><a href='/good?id={0}&x=1'></a>") == (".//a/@href", r"\?id=(\d+)\&")
+    assert source_of("<li><a href=/5/{}></a>") == (".//a/@href", r"^(?:[^/]*/){2}(\d+)(?:[/?#]|$)")
     with pytest.raises(Unproven, match="could be"):
         source_of("<li data-code={0} data-rank={0}>")
     with pytest.raises(Unproven, match="does not hold"):
