@@ -154,6 +154,7 @@ class News(TypedDict, total=False):
     channels: list[str]  # its sockets, streams and workers, which may change it at any time
     usedChannel: bool  # the move set off messages on a socket or stream
     rejected: bool  # a request of the move failed in the page's eyes
+    farAhead: bool  # the page's date is so far ahead that events will soon have to wait for the present
     url: str
     version: int  # of the DOM
     workers: bool

@@ -174,6 +174,8 @@ class Rendering:
             if take and recording.withheld:
                 take["imitable"] = False
             move = replace(move, exchanges=recording.exchanges, loaded_nothing=not loaded, take=take)
+        if steady.news.get("farAhead"):
+            self._browsing.count("events/ahead")
         move.channels, move.live = steady.channels, steady.news.get("usedChannel", False)
         self.trail = tab.state = self._store.put_move(move)
         self._sent.counts.update(recording.counts)

@@ -92,6 +92,7 @@ class Survey:
     visits: dict[Way, Visit] = field(default_factory=dict)  # in the order in which they ran
     seconds: float = 0
     browser_work: int = 0  # pages rendered, replays and clicks tried
+    runs_ahead: bool = False  # a page's date has got far ahead of the present
     has_tried_links: bool = False
     difference: str = ""  # the first, from the survey that it is compared with
 

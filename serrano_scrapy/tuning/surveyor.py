@@ -55,6 +55,7 @@ class Surveyor:
         assert isinstance(job.plan, SurveyPlan)
         survey = job.plan.survey
         survey.browser_work = sum(stats.get_value(f"boded/{name}", 0) for name in BROWSER_WORK)
+        survey.runs_ahead = bool(stats.get_value("boded/events/ahead"))
         survey.has_tried_links = bool(stats.get_value("boded/links/plain"))
         self._written = written = self._written or survey
         if not survey.difference and (

@@ -9,6 +9,7 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from serrano_scrapy.errors import SetupError, SourceError
 from serrano_scrapy.project.files import read_script, read_text, shown
+from serrano_scrapy.tuning import shared_loops
 from serrano_scrapy.tuning.edits import Rewrite, variant
 from serrano_scrapy.tuning.evidence import Unproven
 from serrano_scrapy.tuning.report import Tuning
@@ -69,6 +70,8 @@ async def _attempt(rewrite: Rewrite, tuning: Tuning, surveyor: Surveyor) -> str:
     survey = await surveyor.survey(candidate)
     if survey.difference or survey.browser_work >= tuning.best.browser_work:
         return survey.difference or "it leaves the browser as much to do"
+    if survey.runs_ahead and rewrite.summary == shared_loops.SUMMARY:
+        return "the page's date would run ahead, and the events of a long crawl would have to wait for it"
     tuning.keep(rewrite, survey)
     return ""
 

@@ -121,6 +121,17 @@ def test_forms_that_are_not_tried_get_a_reason(site, tune):
     result.says("not kept: Good as it is served: label, ", "not kept: a shared loop: the sample has no two turns")
 
 
+def test_a_loop_is_not_shared_if_the_date_would_run_ahead(site, tune):
+    page = (
+        "".join(f"<button class=good>{n}</button>" for n in range(6))
+        + """<p id=pane></p><script>
+      onclick = ({target: {textContent: n}}) => setTimeout(() => {
+        pane.innerHTML = `<b class=title title=${Date.now()}>t${n}</b><i class=cost>${n}</i>`;
+      }, 8000)</script>"""
+    )
+    tune(script(), site({"/": page}).url).says("not kept: a shared loop: the page's date would run ahead")
+
+
 def test_robots_and_the_delay_hold(project, site, tune):
     server = site(Stall(size=3))
     settings = "-s", "ROBOTSTXT_OBEY=1", "-s", "DOWNLOAD_DELAY=0.3", "-s", "RANDOMIZE_DOWNLOAD_DELAY=0"

@@ -143,6 +143,7 @@ export interface News {
   channels?: Array<string>;
   usedChannel?: boolean;
   rejected?: boolean;
+  farAhead?: boolean;
   url?: string;
   version?: number;
   workers?: boolean;

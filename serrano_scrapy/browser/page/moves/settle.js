@@ -6,7 +6,7 @@ import {CAN_RUN} from '../core/real.js';
 import {isWeb} from '../core/text.js';
 import {work} from '../core/work.js';
 import {storageNewsIfUsed} from '../state/storage.js';
-import {advanceClock} from '../time/clock.js';
+import {advanceClock, dateIsFarAhead} from '../time/clock.js';
 import {changes, hasFrames} from '../tree/mutations.js';
 import {takeSnapshot} from '../tree/snapshots.js';
 import {channelNews} from '../work/channel.js';
@@ -56,6 +56,6 @@ export async function settle({origins, stay, snapshot, take, framed, now}) {
   const skipped = Boolean(snapshot?.lazily && news.repeat?.again);
   if (snapshot && !skipped && snapshot.known !== changes.version) news.snapshot = takeSnapshot(snapshot);
   if (take && CAN_RUN) news.take = takeOfMove(move.firstTake?.withDom ?? !skipped);
-  Object.assign(news, channelNews(), {paused: hasPausedPolls(), rejected: move.rejected});
+  Object.assign(news, channelNews(), {paused: hasPausedPolls(), rejected: move.rejected, farAhead: dateIsFarAhead()});
   return {...news, url: location.href, version: changes.version, workers: work.workers, loaded: move.loaded};
 }

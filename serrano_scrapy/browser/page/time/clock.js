@@ -11,6 +11,10 @@ import {bequeathSeed, seedRandom} from './random.js';
 export const clock = {epoch: 0, elapsed: 0, waited: 0, frameMs: FRAME_MS};
 let lastDateRead = 0;
 let isFarAhead = false;
+let dateOfLoad = 0;
+
+// Also in a crawl whose events are not given the present.
+export const dateIsFarAhead = () => lastDateRead - dateOfLoad - real.now() > FAR_AHEAD_MS;
 
 // The stamp comes as a header of the document, so it is there before the page's first script.
 function ownStamp() {
@@ -31,7 +35,7 @@ export const stampForFrame = () => `${Math.floor(clock.epoch + clock.elapsed)} $
 
 atDocumentStart(() => {
   const stamp = ownStamp() || inheritedStamp();
-  clock.epoch = parseInt(stamp) || real.dateNow();
+  clock.epoch = dateOfLoad = parseInt(stamp) || real.dateNow();
   seedRandom(stamp);
 });
 
