@@ -50,7 +50,8 @@ def latency(row: Row, options: Namespace) -> float:
 
 def run(row: Row, site: Site, size: str, options: Namespace) -> Result:
     versus = [] if options.only_product else [each for each in row.versus if not (each.small_only and size == "large")]
-    sides = [row.product, *(peer for each in versus for peer in each.peers)]
+    ours = [row.product, *(each.product for each in row.versus if each.product)]
+    sides = list(dict.fromkeys([*ours, *(peer for each in versus for peer in each.peers)]))
     costs: dict[str, list[float]] = {side.name: [] for side in sides}
     with serve(site, latency(row, options)) as url:
         for side in sides * (options.runs or row.runs):  # in turns, so that other load falls on all alike

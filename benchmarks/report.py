@@ -30,17 +30,19 @@ def lines(name: str, row: Row, result: Result, small: Result | None) -> Iterator
     if small:
         before = small.costs[row.product.name]
         growth = f"{ours / before:.2f}x" + (f" ({_verdict(row.growth, ours, before)})" if row.growth else "")
-    product = name, result.label, _cost(row, row.product.name, result)
-    comparisons = [cells for versus in row.versus if (cells := _comparison(row, versus, result))]
-    for number, cells in enumerate(comparisons or [("", "", "")]):
-        yield _line("", "", "", *cells) if number else _line(*product, *cells, growth)
+    first = _comparison(row, row.versus[0], result) if row.versus else None
+    yield _line(name, result.label, _cost(row, row.product.name, result), *(first or ("", "", "")), growth)
+    for versus in row.versus[1:]:
+        product = _cost(row, versus.product.name, result) if versus.product else ""
+        if (cells := _comparison(row, versus, result)) or product:
+            yield _line("", "", product, *(cells or ()))
 
 
 def _comparison(row: Row, versus: Versus, result: Result) -> tuple[str, str, str] | None:
     names = [peer.name for peer in versus.peers]
     if names[0] not in result.costs:
         return ("timed at the small size only", "", "") if versus.small_only and result.size == "large" else None
-    ours, best = result.costs[row.product.name], min(result.costs[name] for name in names)
+    ours, best = result.costs[(versus.product or row.product).name], min(result.costs[name] for name in names)
     # Start-up is most of a small crawl, so a goal is for the largest size at which the peers run.
     is_judged = result.size == ("small" if versus.small_only else "large")
     goal = _verdict(versus.goal, ours, best) if versus.goal and is_judged else ""

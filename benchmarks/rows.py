@@ -30,6 +30,7 @@ class Versus:
     peers: list[Side]
     goal: Goal | None = None
     small_only: bool = False  # they would take minutes at the large size
+    product: Side | None = None  # in place of the row's
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,20 @@ def _browsers(plan: str, times: float) -> Versus:
 
 
 def _archive(build: str, plan: str, times: float) -> Row:
-    limit = sides.SCRAPY_ARCHIVE if build == "static" else sides.bare_playwright(plan)
+    limit = sides.scrapy("archive") if build == "static" else sides.bare_playwright(plan)
     versus = _browsers(plan, times), Versus([limit], within(1.3))
     return Row(partial(Archive, build=build), ARCHIVE_SHAPES, sides.boded("archive"), versus)
 
 
-def _heavy(build: Literal["served", "fetched", "dialog"], product: Side, times: float) -> Row:
-    plan = "buttons" if build == "dialog" else "links"
-    versus = Versus([sides.bare_playwright(plan), sides.crawlee(plan)], faster(times))
-    return Row(partial(Heavy, build=build), (1, 2, 20), product, (versus,))
+def _heavy(build: Literal["served", "fetched", "dialog"], times: float) -> Row:
+    playwright, tuned = sides.playwright("dialogs" if build == "dialog" else "links"), sides.tuned("details")
+    others = [] if build == "dialog" else [sides.LIGHTPANDA, sides.ADAPTIVE_CRAWLEE]
+    versus = (
+        Versus([playwright], faster(times)),
+        Versus([playwright, *others], faster(8), product=tuned),
+        Versus([sides.scrapy("linked" if build == "served" else "api")], product=tuned),
+    )
+    return Row(partial(Heavy, build=build), (1, 1, 10), sides.boded("details"), versus)
 
 
 def _buttons(*shapes: tuple[int, int], small_only: bool = False, by_default: bool = True) -> Row:
@@ -85,12 +91,9 @@ def _links(metric: Metric) -> Row:
 
 
 ROWS = {
-    "served": _heavy("served", sides.boded("details"), 2),
-    "fetched": _heavy("fetched", sides.boded("details"), 2),
-    "dialog": _heavy("dialog", sides.boded("details"), 1),
-    "served-tuned": _heavy("served", sides.tuned("details"), 8),
-    "fetched-tuned": _heavy("fetched", sides.tuned("details"), 8),
-    "dialog-tuned": _heavy("dialog", sides.tuned("details"), 8),
+    "served": _heavy("served", 2),
+    "fetched": _heavy("fetched", 2),
+    "dialog": _heavy("dialog", 1),
     "static": _archive("static", "static", 10),
     "scripted": _archive("scripted", "scripted", 2.5),
     "spa": _archive("spa", "spa", 2),

@@ -105,8 +105,16 @@ def crawlee(plan: str) -> Side:
     return _program("Crawlee", "peers.with_crawlee", plan)
 
 
+def playwright(plan: str) -> Side:
+    return _program("Playwright", "peers.with_playwright", plan)
+
+
 def bare_playwright(plan: str) -> Side:
-    return _program("bare Playwright", "peers.with_playwright", plan)
+    return _program("bare Playwright", "peers.with_bare_playwright", plan)
+
+
+def scrapy(spider: str) -> Side:
+    return Side("Scrapy", lambda trial: [_spider("with_scrapy", spider, trial, url=trial.url)])
 
 
 def in_process(name: str) -> Side:
@@ -117,5 +125,6 @@ SERRANO = Side(
     "Serrano",
     lambda trial: [_crawl("serrano", trial.feed(), ADDON, wrapper=SCRIPTS / "record.json", urls=trial.url_list())],
 )
-SCRAPY_ARCHIVE = Side("Scrapy", lambda trial: [_spider("with_scrapy", "archive", trial, url=trial.url)])
+LIGHTPANDA = _program("Lightpanda", "peers.with_lightpanda", "links")
+ADAPTIVE_CRAWLEE = _program("adaptive Crawlee", "peers.with_adaptive_crawlee", "li > a")
 SCRAPY_RECORDS = Side("Scrapy", lambda trial: [_spider("with_scrapy", "records", trial, urls=trial.url_list())])

@@ -83,6 +83,21 @@ async def button_detail(number: int, index: int, tab: Tab) -> Results:
     yield detail(await tab.read())
 
 
+async def dialog_list(tab: Tab) -> Results:
+    """Opens and closes each in one tab."""
+    number = 0
+    while True:
+        page = await tab.read()
+        for index in range(len(page.css("main li"))):
+            await tab.click(f"main li:nth-child({index + 1}) button", ".modal.show:focus")
+            yield detail(Selector(await tab.page.inner_html(".modal")))
+            await tab.page.keyboard.press("Escape")
+            await tab.page.wait_for_selector(".modal-backdrop", state="detached")
+        if not page.css("#next"):
+            return
+        await tab.click("#next", _heading([number := number + 1]))
+
+
 async def link_list(tab: Tab) -> Results:
     page = await tab.read()
     for link in page.css("#next::attr(href)").getall():
@@ -113,6 +128,7 @@ PLANS = {
     "spa": _first("h1", archive_by_clicks, []),
     "react": _first("#next", shop_list, 1),
     "buttons": _first("h1", button_list),
+    "dialogs": _first("h1", dialog_list),
     "links": _first("footer", link_list),
     "load-more": _first("li", endless_list, False),
     "scroll": _first("li", endless_list, True),

@@ -45,7 +45,7 @@ HEADER = (
     + "</div></div>"
 )
 FOOTER = (
-    "<div class='modal fade'><div class=modal-dialog><div class=modal-content></div></div></div>"
+    "<div class='modal fade' tabindex=-1><div class=modal-dialog><div class=modal-content></div></div></div>"
     "<footer><select id=language><option>English<option>Deutsch</select></footer>"
     + "".join(f"<script src=/npm/{name}></script>" for name in SCRIPTS)
     + "<script src=/heavy.js></script>"
