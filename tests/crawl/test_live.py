@@ -160,11 +160,15 @@ def test_a_socket_that_only_notifies_changes_nothing(project, site):
                 time.sleep(0.2)
 
     with socket_server(talk) as address:
-        page = f"""<b id=unread></b><script>
-          new WebSocket('{address}/?user=7').onmessage = ({{data}}) => unread.textContent = data;
+        # Until a socket has spoken unasked, its message after a click may be the answer. So the buttons come later.
+        page = f"""<b id=unread></b><div id=box></div><script>
+          new WebSocket('{address}/?user=7').onmessage = ({{data}}) => {{
+            unread.textContent = data;
+            if (data == 8) box.innerHTML = {json.dumps(BUTTONS)};
+          }};
           const pick = async name => out.textContent = await (await fetch('/item?name=' + name)).text()</script>"""
-        served = site({"/": BUTTONS + page, "/item": lambda asked: asked.query["name"]})
-        project.run(served.url, PICK, Leaf=SAVE).expect(RIGHT)
+        served = site({"/": page, "/item": lambda asked: asked.query["name"]})
+        project.run(served.url, "<WAIT css='button'/>" + PICK, Leaf=SAVE).expect(RIGHT)
     assert served.hits("/") == 1
 
 
