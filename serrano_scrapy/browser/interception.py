@@ -31,6 +31,7 @@ PURPOSES = {
 }
 PICTURES = {"Image", "Font"}
 EVENT_STREAM = "text/event-stream"
+PACKING_PATIENCE = 10.0  # seconds for a document that is leaving to tell of its storage
 
 
 class Jar(Protocol):
@@ -48,6 +49,9 @@ class Interception:
         self.window_answered = asyncio.Event()
         self.asked_for_document = asyncio.Event()  # in this move
         self.stayed = False  # a navigation ended without a new document
+        self.checkpoints = 0
+        self.packed = asyncio.Event()  # see Remark
+        self.packed.set()
         self._jar, self._options = jar, options
         self._asks = Asks()
         self._relays: list[Relay] = []
@@ -64,6 +68,7 @@ class Interception:
     def detach(self) -> None:
         self.traffic, self.stayed = None, False
         self.open, self._loaded_urls = {}, []
+        self.packed.set()
         self._asks = Asks()
         self._close_streams()
 
@@ -105,10 +110,15 @@ class Interception:
 
     async def _window(self, ask: Ask, traffic: Traffic, checkpoint: bool) -> Command:
         reply = await traffic.answer_window(ask, self._jar.cookies if checkpoint else None)
+        if not self.packed.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.packed.wait(), PACKING_PATIENCE)
+            self.packed.set()
         self.stayed = reply.status == 204
         if not self.stayed and not reply.location:
             self.page_url, self._loaded_urls = ask.page_url, []
             self.document = reply
+            self.checkpoints += checkpoint
             self._close_streams()
         return fulfil(answers.as_document(reply))
 

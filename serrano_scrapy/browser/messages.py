@@ -172,3 +172,4 @@ class Remark(TypedDict, total=False):
     errorReply: str | None  # the URL of one that it has just got
     origin: str  # whose storage it uses
     left: OriginStorage  # as it leaves it
+    packing: bool  # the window is about to leave, and has yet to tell of its storage

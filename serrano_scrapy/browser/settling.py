@@ -44,6 +44,7 @@ class Settling:
         self._page_url = requests.page_url  # before the event, whose navigation may be answered before `run`
         self._now: float | None = 0  # see SettleOrder
         self._steps = 0
+        self._checkpoint = requests.checkpoints
         self._restless: set[Frame] = set()
 
     async def run(self, snapshot: SnapshotOrder | None, acted_on: LiveFrame | None = None) -> Steady:
@@ -157,6 +158,9 @@ class Settling:
         if refused := news.get("refused"):
             require_web(refused)
         steady.download = news.get("download") or steady.download
+        if self._checkpoint != self._requests.checkpoints:
+            self._checkpoint = self._requests.checkpoints
+            steady.born.clear()  # a replay starts from what the earlier documents have left
         if (storage := news.get("storage")) and storage["origin"] != "null":
             self._storage[storage["origin"]] = storage["now"]
             if "born" in storage:

@@ -228,6 +228,8 @@ class Tab:
         if message.type == "debug" and message.text.startswith(NEWS_MARK):
             remark: Remark = json.loads(message.text.removeprefix(NEWS_MARK))
             self._error_reply = remark.get("errorReply", self._error_reply)
+            if "packing" in remark:
+                (self.requests.packed.clear if remark["packing"] else self.requests.packed.set)()
             if remark.get("origin", "null") != "null":
                 self.storage[remark["origin"]] = self.storage.get(remark["origin"], {}) | remark.get("left", {})
 

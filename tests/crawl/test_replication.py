@@ -42,14 +42,31 @@ def test_storage_of_every_kind_follows_its_branch(project, site):
     result.expect(saved(*(" ".join([f"{a}-{b}{c}"] * 4) for a, b, c in itertools.product("ab", "ab", "ab!"))))
 
 
-def test_storage_survives_a_trip_to_another_origin(project, site):
+WAYS_TO_LEAVE = {
+    "at once": "write(key); leave()",
+    "writing afterwards": "leave(); write(key)",
+    "from a busy handler": "write('old'); leave(); for (let n = 0; n < 1e9; n++); write(key)",
+    "when a frame has answered": "write(key); onmessage = leave; frames[0].postMessage('', '*')",
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_LEAVE)
+def test_storage_survives_a_trip_to_another_origin(project, site, way):
     home = site({"/back": f"{OUT}<script>done(sessionStorage.k + localStorage.k)</script>"})
-    away = site({"/": f"<b onclick=\"location = '{home.url}/back'\">x</b>" * 3})
-    home.pages["/"] = "".join(
-        f"<b onclick=\"sessionStorage.k = localStorage.k = '{key}'; location = '{away.other_host_url}'\">x</b>"
-        for key in "ab"
-    )
+    echo = "<script>onmessage = () => setTimeout(() => parent.postMessage('', '*'), 500)</script>"
+    away = site({"/": f"<b onclick=\"location = '{home.url}/back'\">x</b>" * 3, "/echo": echo})
+    frame = f"<iframe src={away.other_host_url}/echo></iframe>" * ("frame" in way)
+    home.pages["/"] = f"""<b onclick="go('a')">x</b><b onclick="go('b')">x</b>{frame}<script>
+      const write = key => sessionStorage.k = localStorage.k = key, leave = () => location = '{away.other_host_url}';
+      function go(key) {{ {WAYS_TO_LEAVE[way]} }}</script>"""
     project.run(home.url, click_each("b", "Away"), Away=click_each("b"), Leaf=SAVE).expect(saved(*["aa", "bb"] * 3))
+
+
+def test_a_database_survives_a_trip_to_another_origin(project, site):
+    home = site({"/back": OUT + STORES + "<script>inDatabase('!').then(done)</script>"})
+    away = site({"/": f"<b onclick=\"location = '{home.url}/back'\">x</b>" * 3})
+    home.pages["/"] = OUT + STORES + buttons(f"location = '{away.other_host_url}'")
+    project.run(home.url, click_each("b", "Away"), Away=click_each("b"), Leaf=SAVE).expect(saved(*["a!", "b!"] * 3))
 
 
 def test_a_page_leaves_nothing_in_a_kept_tab(project, site):

@@ -159,6 +159,7 @@ export interface Remark {
   errorReply?: string | null;
   origin?: string;
   left?: Record<string, any>;
+  packing?: boolean;
 }
 
 export interface Press {

@@ -21,6 +21,7 @@ export const listen = (target, type, listener, options) => real.listen.call(targ
 // In a sandboxed frame that may not run scripts, no listener or task of ours runs either.
 export const CAN_RUN = !matchMedia('(scripting: none)').matches;
 
+// For one caller at a time.
 const channel = new MessageChannel();
 export const nextTask = () => new real.Promise(resolve => {
   channel.port1.onmessage = resolve;

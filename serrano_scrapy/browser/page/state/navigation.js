@@ -11,7 +11,7 @@ import {wrap} from '../core/wrap.js';
 import {HISTORY_PATIENCE_MS} from '../limits.js';
 import {addTimer} from '../time/timers.js';
 import {whenListenedFor} from '../tree/listeners.js';
-import {readWebStorage, stored} from './storage.js';
+import {storageAsLeft} from './storage.js';
 
 // The crawler follows a <meta> refresh itself, with and without a browser alike.
 function isNativeRefresh(url) {
@@ -40,6 +40,18 @@ export function resumeNavigation() {
   putOff = null;
 }
 
+// The crawler holds back the window's next document meanwhile: one in another process would not wait for this one.
+async function tellWhatIsLeft() {
+  if (window === top) tell({packing: true});
+  try {
+    await real.postTask(() => {});  // the page may go on writing after it has asked to leave
+    const left = journey.leaving && await storageAsLeft();
+    if (left && journey.leaving) tell({origin, left});
+  } finally {
+    if (window === top) tell({packing: false});
+  }
+}
+
 function onNavigate(event) {
   const {url, sameDocument} = event.destination;
   if (move.trial) {
@@ -62,7 +74,7 @@ function onNavigate(event) {
     journey.refused = url;
   } else {
     journey.leaving = true;
-    if (stored.used) queueMicrotask(() => tell({origin, left: readWebStorage()}));
+    tellWhatIsLeft();
     wake();
   }
 }

@@ -101,9 +101,21 @@ async function readDatabases() {
   return (await real.Promise.all(listed.map(({name}) => readDatabase(name)))).filter(Boolean);
 }
 
+async function readStorage() {
+  const databases = await (stored.databases ??= readDatabases());
+  return {...readWebStorage(), databases};
+}
+
+export async function storageAsLeft() {
+  if (!stored.used) return null;
+  const left = await readStorage();
+  stored.told &&= JSON.stringify(left);  // the document may stay after all
+  return left;
+}
+
 // The origin's storage now and, the first time, as the document found it. Nothing if it is as last told.
 async function storageNews() {
-  const now = {...readWebStorage(), databases: stored.databases ??= await readDatabases()};
+  const now = await readStorage();
   const text = JSON.stringify(now), first = !stored.told;
   if (text === stored.told) return undefined;
   stored.told = text;
