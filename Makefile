@@ -9,7 +9,7 @@ demo:
 
 test:
 	@.ci/setup test
-	$(BIN)/python -m pytest -n 3
+	$(BIN)/python -m pytest -n 4
 
 lint:
 	@.ci/setup test
